@@ -94,11 +94,9 @@ fn read_file(path: &Path, allowance: &mut u64) -> Result<Json, String> {
     }
     let named_yaml = path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
     if text.trim_start().starts_with(['{', '[']) && !named_yaml {
-        Json::from_json(&text).map_err(|error| format!("not valid JSON: {error}"))
-    } else if let Some(offset) = matimo_spec::load::bracket_too_many(&text) {
-        Err(format!("line {}: too many brackets are open", text[..offset].split('\n').count()))
+        serde_json::from_str(&text).map_err(|error| format!("not valid JSON: {error}"))
     } else {
-        Json::from_yaml(&text).map_err(|error| format!("not valid YAML: {error}"))
+        Json::from_yaml(&text)
     }
 }
 

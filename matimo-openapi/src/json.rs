@@ -1,18 +1,17 @@
 //! JSON whose keys keep their order, read from JSON or YAML text.
 //!
-//! `serde_json`'s `preserve_order` would change every crate in a user's build, and YAML's own
-//! value refuses the over-long integers that real descriptions give as bounds.
+//! `serde_json`'s `preserve_order` would change every crate in a user's build.
 
-use std::cell::Cell;
 use std::fmt;
 use std::ops::Index;
 
 use indexmap::IndexMap;
-use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
+use matimo_spec::load::yaml::{self, Mistake, Node, Yaml};
+use serde::de::{self, Deserialize, MapAccess, SeqAccess, Visitor};
 use serde_json::{Number, Value};
 
-/// How many times its own size a file may grow when its aliases are expanded.
-const ALIAS_GROWTH: usize = 20;
+/// As deep as serde_json reads.
+const DEEPEST: usize = 127;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Json {
@@ -28,14 +27,16 @@ pub enum Json {
 pub static NULL: Json = Json::Null;
 
 impl Json {
-    pub fn from_json(text: &str) -> Result<Self, serde_json::Error> {
-        let mut deserializer = serde_json::Deserializer::from_str(text);
-        let json = Reader(&allowance(text)).deserialize(&mut deserializer)?;
-        deserializer.end().map(|()| json)
-    }
-
-    pub fn from_yaml(text: &str) -> Result<Self, serde_yaml::Error> {
-        Reader(&allowance(text)).deserialize(serde_yaml::Deserializer::from_str(text))
+    pub fn from_yaml(text: &str) -> Result<Self, String> {
+        let line = |offset| text[..text.floor_char_boundary(offset)].split('\n').count();
+        let explain = |Mistake { at, message, help }| format!("line {}: {message}; {help}", line(at.start));
+        let mut first = None;
+        let documents = yaml::parse(text, DEEPEST, &mut |mistake| _ = first.get_or_insert(mistake));
+        match &first.map_or(documents, Err).map_err(explain)?[..] {
+            [] => Ok(Self::Null),
+            [document] => Ok(document.into()),
+            [_, second, ..] => Err(format!("line {}: a second YAML document starts", line(second.at.start))),
+        }
     }
 
     /// An object of the entries that are not `Null`.
@@ -194,36 +195,35 @@ impl<T: Into<Json>> FromIterator<T> for Json {
     }
 }
 
-fn allowance(text: &str) -> Cell<usize> {
-    Cell::new(text.len() * ALIAS_GROWTH + (1 << 20))
-}
-
-/// Reads a value, out of an allowance of bytes.
-#[derive(Clone, Copy)]
-struct Reader<'a>(&'a Cell<usize>);
-
-impl Reader<'_> {
-    fn spend<E: de::Error>(self, bytes: usize) -> Result<(), E> {
-        let left = self
-            .0
-            .get()
-            .checked_sub(bytes)
-            .ok_or_else(|| E::custom(format!("aliases make the file more than {ALIAS_GROWTH} times as large")))?;
-        self.0.set(left);
-        Ok(())
+impl From<&Node<'_>> for Json {
+    fn from(node: &Node<'_>) -> Self {
+        match &node.value {
+            Yaml::Null => Self::Null,
+            Yaml::Bool(_) => Self::Bool(node.as_flag() == Some(true)),
+            // Real descriptions give over-long integers as bounds, and JSON's reader rounds them too.
+            Yaml::Number(spelling, exact) => {
+                let number = exact.clone().or_else(|| Number::from_f64(spelling.parse().ok()?));
+                number.map_or(Self::Null, Self::Number)
+            }
+            Yaml::Text(text) => Self::String(text.to_string()),
+            Yaml::Unquoted(key) => Self::Object(Box::new([(key.to_string(), Self::Null)].into())),
+            Yaml::List(items) => items.iter().collect(),
+            Yaml::Map(entries) => {
+                Self::Object(Box::new(entries.iter().map(|it| (it.key.to_string(), (&it.value).into())).collect()))
+            }
+        }
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Reader<'_> {
-    type Value = Json;
-
-    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Json, D::Error> {
-        self.spend(8)?;
-        deserializer.deserialize_any(self)
+impl<'de> Deserialize<'de> for Json {
+    fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Reader)
     }
 }
 
-impl<'de> Visitor<'de> for Reader<'_> {
+struct Reader;
+
+impl<'de> Visitor<'de> for Reader {
     type Value = Json;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -231,10 +231,6 @@ impl<'de> Visitor<'de> for Reader<'_> {
     }
 
     fn visit_unit<E>(self) -> Result<Json, E> {
-        Ok(Json::Null)
-    }
-
-    fn visit_none<E>(self) -> Result<Json, E> {
         Ok(Json::Null)
     }
 
@@ -250,59 +246,26 @@ impl<'de> Visitor<'de> for Reader<'_> {
         Ok(Json::Number(value.into()))
     }
 
-    fn visit_i128<E: de::Error>(self, value: i128) -> Result<Json, E> {
-        self.visit_f64(value as f64)
-    }
-
-    fn visit_u128<E: de::Error>(self, value: u128) -> Result<Json, E> {
-        self.visit_f64(value as f64)
-    }
-
     fn visit_f64<E>(self, value: f64) -> Result<Json, E> {
         Ok(Number::from_f64(value).map_or(Json::Null, Json::Number))
     }
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Json, E> {
-        self.spend(text.len()).map(|()| text.into())
+    fn visit_str<E>(self, text: &str) -> Result<Json, E> {
+        Ok(text.into())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Json, A::Error> {
-        let mut items = Vec::new();
-        while let Some(item) = access.next_element_seed(self)? {
-            items.push(item);
-        }
-        Ok(Json::Array(items))
+        std::iter::from_fn(|| access.next_element::<Json>().transpose()).collect()
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Json, A::Error> {
         let mut entries = IndexMap::new();
-        let mut merged = Vec::new();
         while let Some(key) = access.next_key::<String>()? {
-            self.spend(key.len())?;
             if entries.contains_key(&key) {
                 return Err(de::Error::custom(format!("the key `{key:.100}` is given twice")));
             }
-            match access.next_value_seed(self)? {
-                Json::Array(maps) if key == "<<" => merged.extend(maps),
-                map @ Json::Object(_) if key == "<<" => merged.push(map),
-                value => drop(entries.insert(key, value)),
-            }
-        }
-        for map in merged {
-            let Json::Object(map) = map else {
-                return Err(de::Error::custom("`<<` merges only maps"));
-            };
-            for (key, value) in *map {
-                entries.entry(key).or_insert(value);
-            }
+            entries.insert(key, access.next_value()?);
         }
         Ok(Json::Object(Box::new(entries)))
-    }
-
-    /// A YAML tag such as `!include` stands for something that is not in the file.
-    fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<Json, A::Error> {
-        let (tag, content) = access.variant::<String>()?;
-        content.newtype_variant::<de::IgnoredAny>()?;
-        Err(de::Error::custom(format!("OpenAPI allows no YAML tag such as `!{tag:.100}`")))
     }
 }

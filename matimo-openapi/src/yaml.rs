@@ -186,7 +186,8 @@ mod tests {
             let list = [text(), text(), text()].into_iter().collect();
             let json = Json::object([("description", text().into()), ("inner", inner), ("list", list)]);
             let written = document(&json);
-            assert_eq!(Json::from_yaml(&written).ok(), Some(json), "{written}");
+            assert_eq!(serde_yaml::from_str(&written).ok().as_ref(), Some(&json), "{written}");
+            assert_eq!(Json::from_yaml(&written), Ok(json), "{written}");
         }
     }
 }

@@ -9,6 +9,10 @@ use super::{Diagnostic, Severity, check};
 use crate::suggest::near_miss;
 use crate::{Definition, find};
 
+/// A definition travels as JSON, at up to three levels for each of these, and serde_json stops
+/// at 128.
+const DEEPEST: usize = 40;
+
 /// A file that is a tool, or that is too broken to say.
 #[derive(Default)]
 pub(super) struct ToolFile {
@@ -39,11 +43,15 @@ impl ToolFile {
             let help = "shorten it, or if it is not a tool, move it out of the tools folder";
             return Some(Self::unread(file, message, help));
         }
-        let source = Source::new(bytes, find::has_extension(file, &["json"]));
+        let utf8 = str::from_utf8(bytes);
+        let source = Source::new(&utf8.map_or_else(|_| String::from_utf8_lossy(bytes), Into::into));
         let findings = Findings::new(file, &source);
         let mut tool = Self::default();
-        let documents = match str::from_utf8(bytes) {
-            Ok(_) => yaml::parse(&source, &findings),
+        let documents = match utf8 {
+            Ok(_) => {
+                let parsed = yaml::parse(source.text(), DEEPEST, &mut |mistake| findings.mistake(mistake));
+                parsed.map_err(|mistake| findings.mistake(mistake)).ok()
+            }
             Err(_) => {
                 let start = source.text().find('\u{fffd}').unwrap_or_default();
                 let help = "save it again with the encoding UTF-8";
@@ -68,6 +76,7 @@ impl ToolFile {
             }
         }
         tool.diagnostics = findings.finish();
+        drop(documents);
         tool.source = source;
         Some(tool)
     }
@@ -84,16 +93,15 @@ impl ToolFile {
     }
 }
 
-fn is_provider(document: &Node) -> bool {
+fn is_provider(document: &Node<'_>) -> bool {
     document.get("type").and_then(Node::spelling) == Some("provider")
 }
 
 /// A tool without parameters whose `execution` is mistyped must not vanish as some other YAML.
-fn is_tool(document: &Node) -> bool {
+fn is_tool(document: &Node<'_>) -> bool {
     let is_named = document.get("name").is_some();
     document.entries().iter().any(|entry| {
-        matches!(entry.key.as_str(), "execution" | "parameters")
-            || is_named && near_miss(&entry.key, ["execution"]).is_some()
+        matches!(&*entry.key, "execution" | "parameters") || is_named && near_miss(&entry.key, ["execution"]).is_some()
     })
 }
 

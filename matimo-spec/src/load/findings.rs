@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::path::Path;
 
 use super::source::{Source, Span};
+use super::yaml::Mistake;
 use super::{Diagnostic, Severity};
 
 /// More errors, or more warnings, than this in one file help no reader.
@@ -55,15 +56,27 @@ pub(super) struct Findings<'a> {
     allowed: RefCell<Vec<&'static str>>,
     /// How many errors and how many warnings there are, shown or not.
     counts: [Cell<usize>; 2],
+    searches: Cell<usize>,
 }
 
 impl<'a> Findings<'a> {
     pub fn new(file: &'a Path, source: &'a Source) -> Self {
-        Self { file, source, found: RefCell::default(), allowed: RefCell::default(), counts: Default::default() }
+        Self {
+            file,
+            source,
+            found: RefCell::default(),
+            allowed: RefCell::default(),
+            counts: Default::default(),
+            searches: Cell::default(),
+        }
     }
 
     pub fn error(&self, at: Span, message: impl Into<String>, help: impl Into<String>) {
         self.add(None, at, message.into(), help.into());
+    }
+
+    pub fn mistake(&self, mistake: Mistake) {
+        self.error(mistake.at, mistake.message, mistake.help);
     }
 
     pub fn warn(&self, kind: Warning, at: Span, message: impl Into<String>, help: impl Into<String>) {
@@ -88,13 +101,12 @@ impl<'a> Findings<'a> {
 
     /// Where `needle` first stands in the scalar at `within`, or else that scalar.
     pub fn narrow(&self, within: Span, needle: &str) -> Span {
-        let found = self.source.after(within.start).find(needle);
-        // A block scalar's span is only as long as its text, without the indentation.
-        let reach = (within.end - within.start + 20) * 4;
-        match found.filter(|offset| *offset < reach) {
-            Some(offset) => Span::new(within.start + offset, needle.len()),
-            None => within,
+        // One long scalar may hold any number of problems, and each search reads all of it.
+        if self.searches.replace(self.searches.get() + 1) > 2 * MOST_OF_A_SEVERITY {
+            return within;
         }
+        let found = self.source.text().get(within.start..within.end).and_then(|scalar| scalar.find(needle));
+        found.map_or(within, |offset| Span::new(within.start + offset, needle.len()))
     }
 
     fn add(&self, name: Option<&'static str>, at: Span, mut message: String, mut help: String) {

@@ -11,7 +11,8 @@ mod findings;
 mod keys;
 mod source;
 mod table;
-mod yaml;
+#[doc(hidden)]
+pub mod yaml;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -21,8 +22,6 @@ use crate::{Definition, find, naming};
 pub use diagnostic::{Diagnostic, Severity};
 pub use editor::format_schema;
 use file::ToolFile;
-#[doc(hidden)]
-pub use yaml::bracket_too_many;
 
 /// What the checker found.
 #[derive(Clone, Debug, Default)]

@@ -16,13 +16,13 @@ const MOST_UNKNOWN_KEYS: usize = 100;
 #[derive(Clone, Copy)]
 pub(super) struct Item<'a> {
     pub name: &'a str,
-    pub node: &'a Node,
+    pub node: &'a Node<'a>,
     pub findings: &'a Findings<'a>,
     shape: &'static Shape,
 }
 
 impl<'a> Item<'a> {
-    pub fn new(name: &'a str, node: &'a Node, findings: &'a Findings<'a>) -> Self {
+    pub fn new(name: &'a str, node: &'a Node<'a>, findings: &'a Findings<'a>) -> Self {
         Self { name, node, findings, shape: &Shape::Any }
     }
 
@@ -121,7 +121,7 @@ impl<'a> Item<'a> {
     /// The items of a list, each under this item's name.
     pub fn list(self) -> impl Iterator<Item = Item<'a>> {
         let items = match &self.node.value {
-            Yaml::List(items) => Some(items.as_slice()),
+            Yaml::List(items) => Some(&**items),
             _ => {
                 let help = format!("write `{}: [a, b]`, or a `- ` line for each item", self.name);
                 self.mismatch("a list", help)
@@ -149,7 +149,7 @@ impl<'a> Item<'a> {
         entries.map(move |entry| (entry.at, Item::new(&entry.key, &entry.value, self.findings)))
     }
 
-    pub fn entries(self) -> Option<&'a [Entry]> {
+    pub fn entries(self) -> Option<&'a [Entry<'a>]> {
         match &self.node.value {
             Yaml::Map(entries) => Some(entries),
             Yaml::List(items) if items.is_empty() => Some(&[]),
@@ -158,7 +158,7 @@ impl<'a> Item<'a> {
     }
 
     pub fn json(self) -> Value {
-        (self.node).to_json(&mut |why| self.findings.error(why.at, why.message, why.help))
+        (self.node).to_json(&mut |why| self.findings.mistake(why))
     }
 
     /// The map as a section, after reporting its unknown and its missing keys.
@@ -268,8 +268,8 @@ impl<'a> Table<'a> {
     }
 
     /// Reports a key that the section lacks, and gives the one that it is a typo of, if any.
-    fn unknown_key(self, entry: &Entry) -> Option<&'static str> {
-        let (Self { item, section }, key) = (self, entry.key.as_str());
+    fn unknown_key(self, entry: &Entry<'_>) -> Option<&'static str> {
+        let (Self { item, section }, key) = (self, &*entry.key);
         let unknown = format!("unknown key `{key}` {}", section.place);
         let misplaced = format!("`{key}` does not belong {}", section.place);
         let folded = fold(key);

@@ -73,7 +73,7 @@ fn a_broken_file_never_vanishes() {
         ("a.yaml", b"name: a\ndescription: caf\xe9".as_slice(), 2, "not UTF-8"),
         ("a.yaml", &utf16, 1, "not UTF-8"),
         ("a.yaml", b"a: [", 1, "not valid YAML"),
-        ("a.yaml", b"a: 1\nb: \x01", 2, "control characters"),
+        ("a.yaml", b"a: 1\nb: \x01", 2, "unexpected character"),
         ("a.yaml", b"name: a\nexecuton: {}", 2, "unknown key"),
         ("a/definition.yaml", b"# soon", 1, "empty"),
         ("a/definition.yaml", b"- name: a", 1, "not a list"),
@@ -181,4 +181,24 @@ fn links_are_followed_once() {
     let report = check(&root);
     assert_eq!(paths(&report), ["more::b", "real::a"]);
     assert!(matches!(messages(&report)[..], [only] if only.starts_with("cannot read the file")));
+}
+
+#[test]
+fn yaml_means_what_it_says() {
+    let body = |yaml: &str| {
+        let tool = definition(&format!("execution: {{type: http, method: PUT, url: 'https://a.test', body: {yaml}}}"));
+        serde_json::to_value(tool).unwrap()["execution"]["http"]["body"]["json"]["literal"].take()
+    };
+    for (yaml, json) in [
+        ("[&x 1, &x 2, &y 3, *x]", "[1, 2, 3, 2]"),
+        ("{<<: [{a: 1, b: 1}, {b: 2, c: 2}], a: 0, '<<': 3}", r#"{"a": 0, "b": 1, "c": 2, "<<": 3}"#),
+        ("{null: ~, 1.10: , true: True}", r#"{"null": null, "1.10": null, "true": true}"#),
+        ("[0x1F, -0o17, +5, 1., -.5e1, 1e20]", "[31, -15, 5, 1.0, -5.0, 1e20]"),
+        ("[007, 1_000, 0x, 1e999, -inf, +-1, 1.2.3]", r#"["007", "1_000", "0x", "1e999", "-inf", "+-1", "1.2.3"]"#),
+        ("[!!str 1, !!int '1', !!timestamp 2027-01-01, '1', no]", r#"["1", 1, "2027-01-01", "1", "no"]"#),
+    ] {
+        assert_eq!(body(yaml), serde_json::from_str::<serde_json::Value>(json).unwrap(), "{yaml}");
+    }
+    // Brackets in text open nothing.
+    assert_eq!(body(&format!("['{}']", "[".repeat(5_000)))[0].as_str().map(str::len), Some(5_000));
 }

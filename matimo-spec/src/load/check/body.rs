@@ -217,7 +217,7 @@ fn literal(node: &Node) -> Option<Value> {
 fn multipart(item: Item<'_>, scope: &mut Scope<'_>) -> Body {
     let parts = item.map().map(|(at, item)| {
         let name = scope.literal(item.name, at, "a field's name", KEY_HELP);
-        let describes = |entry: &Entry| near_miss(&entry.key, ["filename", "content_type"]).is_some();
+        let describes = |entry: &Entry<'_>| near_miss(&entry.key, ["filename", "content_type"]).is_some();
         // Any other map is a part that holds JSON.
         let is_described = item.node.get("content").is_some() && item.node.entries().iter().any(describes);
         let table = is_described.then(|| item.table(&keys::FORM_PART)).flatten();

@@ -33,7 +33,7 @@ use scope::Scope;
 const LONGEST_NAME: usize = 64;
 
 /// The definition, which is complete only if no error was reported, and its handler's file.
-pub(super) fn definition(document: &Node, file: &Path, findings: &Findings<'_>) -> (Definition, Option<PathBuf>) {
+pub(super) fn definition(document: &Node<'_>, file: &Path, findings: &Findings<'_>) -> (Definition, Option<PathBuf>) {
     if let Some(allow) = document.get("allow").filter(|allow| !allow.is_null()) {
         allow_warnings(Item::new("allow", allow, findings));
     }

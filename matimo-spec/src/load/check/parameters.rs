@@ -10,7 +10,7 @@ use crate::load::findings::Warning;
 use crate::load::keys;
 use crate::load::source::Span;
 use crate::load::table::{Item, Table};
-use crate::load::yaml::{Node, NotJson, Yaml};
+use crate::load::yaml::{Mistake, Node, Yaml};
 use crate::{Field, Kind, Schema, Style, nearest, validate};
 
 /// Names are compared with one another, in time that grows with the square of their number.
@@ -276,7 +276,7 @@ fn samples(table: Table<'_>, schema: &Schema) -> Vec<Value> {
 fn fitted(item: Item<'_>, schema: &Schema) -> Result<Value, String> {
     let mut is_json = true;
     let mut value = typed(item.node, schema, &mut |why| {
-        item.findings.error(why.at, why.message, why.help);
+        item.findings.mistake(why);
         is_json = false;
     });
     match validate::value(schema, &mut value) {
@@ -295,9 +295,9 @@ fn reasons(problems: &[validate::Problem]) -> String {
 }
 
 /// A node as JSON, read as the schema expects: a string keeps its spelling, and `yes` is true.
-pub(super) fn typed(node: &Node, schema: &Schema, refuse: &mut dyn FnMut(NotJson)) -> Value {
+pub(super) fn typed(node: &Node<'_>, schema: &Schema, refuse: &mut dyn FnMut(Mistake)) -> Value {
     match (&schema.kind, &node.value) {
-        (Kind::String, Yaml::Bool(text) | Yaml::Number(text, _)) => text.as_str().into(),
+        (Kind::String, Yaml::Bool(text) | Yaml::Number(text, _)) => Value::from(&**text),
         (Kind::Boolean, _) if node.as_flag().is_some() => node.as_flag().into(),
         (Kind::Array(inner), Yaml::List(items)) => items.iter().map(|item| typed(item, inner, refuse)).collect(),
         (Kind::Object(fields), Yaml::Map(_)) => typed_object(node, fields, refuse),
@@ -305,13 +305,13 @@ pub(super) fn typed(node: &Node, schema: &Schema, refuse: &mut dyn FnMut(NotJson
     }
 }
 
-pub(super) fn typed_object(map: &Node, fields: &[Field], refuse: &mut dyn FnMut(NotJson)) -> Value {
+pub(super) fn typed_object(map: &Node<'_>, fields: &[Field], refuse: &mut dyn FnMut(Mistake)) -> Value {
     let entries = map.entries().iter().map(|entry| {
         let value = match fields.iter().find(|field| field.name == entry.key) {
             Some(field) => typed(&entry.value, &field.schema, refuse),
             None => entry.value.to_json(refuse),
         };
-        (entry.key.clone(), value)
+        (entry.key.to_string(), value)
     });
     entries.collect()
 }

@@ -1,50 +1,64 @@
 //! YAML as a tree in which every node knows its place and every scalar its spelling.
+//!
+//! The OpenAPI importer reads with this too, so that the limits on nesting and aliases are in one place.
 
 mod parse;
+mod scalar;
 mod syntax;
+
+use std::borrow::Cow;
+use std::rc::Rc;
 
 use serde_json::{Number, Value};
 
 use super::source::Span;
-pub use parse::bracket_too_many;
-pub(super) use parse::parse;
+pub use parse::parse;
 
-pub(super) struct Node {
+#[derive(Clone)]
+pub struct Node<'t> {
     /// A scalar's own place. For anything else, that of its key or of its first child.
     pub at: Span,
-    pub value: Yaml,
+    pub value: Yaml<'t>,
 }
 
-pub(super) enum Yaml {
+#[derive(Clone)]
+pub enum Yaml<'t> {
     Null,
     /// As it is spelled.
-    Bool(String),
+    Bool(Cow<'t, str>),
     /// As it is spelled, and as JSON unless that would change its value.
-    Number(String, Option<Number>),
-    Text(String),
+    Number(Cow<'t, str>, Option<Number>),
+    Text(Cow<'t, str>),
     /// `{name}` without quotes, which to YAML is a map.
-    Unquoted(String),
-    List(Vec<Node>),
+    Unquoted(Cow<'t, str>),
+    List(Rc<[Node<'t>]>),
     /// Without duplicates, and with merge keys applied.
-    Map(Vec<Entry>),
+    Map(Rc<[Entry<'t>]>),
 }
 
-pub(super) struct Entry {
-    pub key: String,
+#[derive(Clone)]
+pub struct Entry<'t> {
+    pub key: Cow<'t, str>,
     pub at: Span,
-    pub value: Node,
+    pub value: Node<'t>,
 }
 
-/// Why a node is not JSON.
-pub(super) struct NotJson {
+/// Why text is not YAML, or a node not JSON.
+pub struct Mistake {
     pub at: Span,
     pub message: String,
     pub help: String,
 }
 
-impl Node {
+impl Mistake {
+    fn new(at: Span, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { at, message: message.into(), help: help.into() }
+    }
+}
+
+impl<'t> Node<'t> {
     /// A map's entries. Anything else has none.
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[Entry<'t>] {
         match &self.value {
             Yaml::Map(entries) => entries,
             _ => &[],
@@ -88,15 +102,15 @@ impl Node {
     }
 
     /// The node as JSON. What JSON can't hold is `null`, and is passed to `refuse`.
-    pub fn to_json(&self, refuse: &mut dyn FnMut(NotJson)) -> Value {
+    pub fn to_json(&self, refuse: &mut dyn FnMut(Mistake)) -> Value {
         let (message, help) = match &self.value {
             Yaml::Null => return Value::Null,
             Yaml::Bool(_) => return self.as_flag().into(),
             Yaml::Number(_, Some(number)) => return number.clone().into(),
-            Yaml::Text(text) => return text.as_str().into(),
+            Yaml::Text(text) => return Value::from(&**text),
             Yaml::List(items) => return items.iter().map(|item| item.to_json(refuse)).collect(),
             Yaml::Map(entries) => {
-                let convert = |entry: &Entry| (entry.key.clone(), entry.value.to_json(refuse));
+                let convert = |entry: &Entry| (entry.key.to_string(), entry.value.to_json(refuse));
                 return entries.iter().map(convert).collect();
             }
             Yaml::Number(text, None) => (
@@ -108,8 +122,7 @@ impl Node {
                 format!("put it in quotes: `'{{{name}}}'`"),
             ),
         };
-        let at = self.at;
-        refuse(NotJson { at, message, help });
+        refuse(Mistake { at: self.at, message, help });
         Value::Null
     }
 }

@@ -1,75 +1,60 @@
 //! Turning the parser's errors into a place and a mend.
 
-use crate::load::findings::Findings;
-use crate::load::source::{Source, Span};
+use granit_parser::ErrorKind as Cause;
 
-/// What the reader of keys expects, and so the mark of its errors.
-pub(super) const KEY_EXPECTED: &str = "a key that is text";
+use super::Mistake;
+use crate::load::source::Span;
 
-/// The offset of the place that an error's text ends in.
-pub(super) fn last_place(error: &str, source: &Source) -> Option<usize> {
-    let (_, place) = error.rsplit_once(" at line ")?;
-    let (line, column) = place.split_once(" column ")?;
-    Some(source.offset(line.parse().ok()?, column.parse().ok()?))
-}
-
-pub(super) fn report(error: &serde_yaml::Error, source: &Source, findings: &Findings<'_>) {
-    let reason = error.to_string();
-    let says = |words| reason.contains(words);
-    let noticed = error.location();
-    let noticed = noticed.map(|place| source.offset(place.line(), place.column()));
-    let offset = match reason.rsplit_once(" at position ") {
-        Some((_, position)) => position.parse().ok(),
-        // These are noticed lines later, and the mend belongs where they began.
-        None if says("end of stream") || says("simple key") => last_place(&reason, source),
-        None => noticed,
-    };
-    let offset = offset.unwrap_or_default().min(source.text().len());
-    if says(KEY_EXPECTED) {
-        let message = "YAML reads this as a key that is a map or a list";
-        let help = "put text that starts with `{` in quotes, as in `'{{name}}'`";
-        return findings.error(Span::at(offset), message, help);
-    }
-    let (_, _, place) = source.locate(offset);
-    let line = &source.text()[place.clone()];
+pub(super) fn explain(cause: &Cause, text: &str, offset: usize) -> Mistake {
+    let offset = text.floor_char_boundary(offset);
+    let (above, rest) = text.split_at(text[..offset].rfind('\n').map_or(0, |end| end + 1));
+    let line = rest.lines().next().unwrap_or_default();
     let indentation = &line[..line.len() - line.trim_start().len()];
-    let has_line = |test: fn(&str) -> bool| {
-        let above = source.text()[..place.start].lines().rev();
-        test(line) || above.take(2).any(test)
+    let has_line = |test: fn(&str) -> bool| test(line) || above.lines().rev().take(2).any(test);
+    let reason = cause.to_string();
+    let help = match cause {
+        _ if indentation.contains(|c| c != ' ') => "indent with plain spaces only, not with tabs or other blanks",
+        _ if has_line(|line| line.starts_with("```")) => "remove the Markdown fence, the lines of ``` around the text",
+        _ if has_line(|line| line.trim_start().starts_with("//")) => {
+            "remove the `//` comment; in YAML, a comment starts with `#`"
+        }
+        _ if has_line(|line| line.contains(":\u{a0}")) => {
+            "a colon here or just above is followed by a no-break space: retype it as a plain one"
+        }
+        Cause::UnexpectedCharacter { character, .. } if !character.is_ascii_graphic() => INVISIBLE,
+        Cause::BomInsideDocument => INVISIBLE,
+        Cause::UnknownAnchor => "define the anchor first with `&name`, or quote text that starts with `*`",
+        Cause::UnknownQuotedScalarEscape | Cause::InvalidQuotedScalarHexEscape | Cause::InvalidUnicodeEscape => {
+            "use single quotes, inside which a `\\` is just itself"
+        }
+        Cause::UnclosedQuotedScalar
+        | Cause::DocumentIndicatorInQuotedScalar
+        | Cause::InvalidTrailingSingleQuotedScalar
+        | Cause::InvalidTrailingDoubleQuotedScalar => {
+            "close the quote where the value ends; inside single quotes, an apostrophe is written twice"
+        }
+        Cause::SimpleKeyExpected | Cause::InvalidSimpleKey => {
+            "write `key: value`, with a space after the colon; or indent text that continues"
+        }
+        Cause::MappingValueNotAllowed => "put text that holds `: ` in quotes, and line the key up with those beside it",
+        Cause::CommentNotSeparated => "put a space before the `#`",
+        Cause::PlainScalarStartsWithDashFlowIndicator | Cause::BlockEntryInFlowCollection => {
+            "inside `[ ]` or `{ }`, write a lone dash as `'-'`, and put commas between items"
+        }
+        _ if has_bare_placeholder(line) => {
+            "put the text in quotes, as in `'{name}/x'`: to YAML, a bare `{` starts a map"
+        }
+        _ if reason.contains("flow") || reason.contains("bracket") => {
+            "close each `[` and `{`, put commas between items, and quote text that holds them"
+        }
+        _ => "line the key up with those beside it, and quote text that starts with a symbol",
     };
-    let help = if indentation.contains(|c| c != ' ') {
-        "indent with plain spaces only, not with tabs or other blanks"
-    } else if has_line(|line| line.starts_with("```")) {
-        "remove the Markdown fence, the lines of ``` around the definition"
-    } else if has_line(|line| line.trim_start().starts_with("//")) {
-        "remove the `//` comment; in YAML, a comment starts with `#`"
-    } else if has_line(|line| line.contains(":\u{a0}")) {
-        "a colon here or just above is followed by a no-break space: retype it as a plain one"
-    } else if says("control characters") {
-        "remove the invisible character, and save the file as UTF-8"
-    } else if says("unknown anchor") {
-        "define the anchor first with `&name`, or quote text that starts with `*`"
-    } else if says("escape") || says("hexadecimal") {
-        "use single quotes, inside which a `\\` is just itself"
-    } else if says("quoted scalar") {
-        "close the quote; inside single quotes, an apostrophe is written twice"
-    } else if says("simple key") {
-        "write `key: value`, with a space after the colon; or indent text that continues"
-    } else if says("mapping values") {
-        "put text that holds `: ` in quotes, and line the key up with those beside it"
-    } else if has_bare_placeholder(line) {
-        "put the text in quotes, as in `'{name}/x'`: to YAML, a bare `{` starts a map"
-    } else if says("flow") {
-        "close each `[` and `{`, put commas between items, and quote text that holds them"
-    } else {
-        "line the key up with those beside it, and quote text that starts with a symbol"
-    };
-    // The place is shown below the message. What the parser was reading is seldom the cause.
-    let ends = [" at line ", " at position ", ", while "].map(|rest| reason.find(rest));
-    let cause = &reason[..ends.into_iter().flatten().min().unwrap_or(reason.len())];
-    let message = format!("the file is not valid YAML: {cause}");
-    findings.error(Span::at(offset), message, help);
+    // What the parser was reading is seldom the cause.
+    let reason = reason.split_once(", ").filter(|_| reason.starts_with("while ")).map_or(&*reason, |(_, rest)| rest);
+    Mistake::new(Span::at(offset), format!("the file is not valid YAML: {reason}"), help)
 }
+
+const INVISIBLE: &str = "remove the invisible character, and save the file as UTF-8";
 
 fn has_bare_placeholder(line: &str) -> bool {
     let mut inside = line.split('{').skip(1).filter_map(|it| it.split_once('}'));
