@@ -35,14 +35,24 @@ pub(super) fn judge(
     // Before anything is cut short, since half a secret would no longer be recognized.
     output.body.redact(&credentials.redactor());
     let body = output.body.text().unwrap_or_default();
-    let throttled = is_throttle(status, &output.headers, body);
-    let code = match status {
+    let reason = success_when.and_then(|test| json_text::pointer(body, test.error.as_ref()?));
+    let reason = reason.map_or(body.trim().into(), json_text::unquote);
+    // Slack answers 200 to everything, and says in words what others say by their status.
+    let meant = match &*reason {
+        _ if !is_2xx => status,
+        "invalid_auth" | "not_authed" | "token_expired" | "token_revoked" | "account_inactive" => 401,
+        "missing_scope" | "no_permission" | "not_allowed_token_type" => 403,
+        "ratelimited" | "rate_limited" => 429,
+        "internal_error" | "fatal_error" => 500,
+        "service_unavailable" => 503,
+        _ => status,
+    };
+    let throttled = is_throttle(meant, &output.headers, body);
+    let code = match meant {
         _ if throttled => ErrorCode::RateLimitExceeded,
         401 | 403 => ErrorCode::AuthFailed,
         _ => ErrorCode::ExecutionFailed,
     };
-    let reason = success_when.and_then(|test| json_text::pointer(body, test.error.as_ref()?));
-    let reason = reason.map_or(body.trim().into(), json_text::unquote);
     let summary = match status {
         _ if is_2xx => "the service reported a failure".to_owned(),
         300..400 if output.headers.contains_key(LOCATION) => {
@@ -51,8 +61,8 @@ pub(super) fn judge(
         _ => format!("HTTP {status}"),
     };
     let message = if reason.is_empty() { summary } else { format!("{summary}: {}", shortened(&reason, MESSAGE_CHARS)) };
-    let is_listed = retry_statuses.contains(&status);
-    let repeat = match status {
+    let is_listed = retry_statuses.contains(&status) || retry_statuses.contains(&meant);
+    let repeat = match meant {
         _ if throttled && (is_listed || retry_statuses.is_empty() || retry_statuses.contains(&429)) => Repeat::Safely,
         // "Overloaded": the services that send it have turned the request away.
         529 if is_listed => Repeat::Safely,
@@ -65,6 +75,9 @@ pub(super) fn judge(
     let mut error =
         Error::new(code, message).with_repeat(repeat).with_detail("statusCode", status).with_detail("body", detail);
     error.0.body = Some(body.to_owned());
+    if meant != status {
+        error = error.with_detail("treatedAs", meant);
+    }
     // Without a header, GitHub asks for a minute, and may ban an integration that comes back sooner.
     let unsaid = (throttled && body.contains(SECONDARY_LIMIT)).then_some(Duration::from_secs(60));
     Err(match retry_after(&output.headers, throttled).or(unsaid).filter(|_| throttled || repeat != Repeat::Never) {

@@ -1,5 +1,5 @@
 use matimo::tools::slack;
-use matimo::{ErrorCode, Value, json};
+use matimo::{Client, ErrorCode, OAuthRefresh, Value, json};
 
 use super::{Case, Service};
 use crate::support::{Reply, Server};
@@ -13,8 +13,8 @@ fn service() -> Service {
         credentials: &[("SLACK_BOT_TOKEN", "xoxb-bot-token"), ("SLACK_USER_TOKEN", "xoxp-user-token")],
         headers: &[("authorization", "Bearer xoxb-bot-token")],
         failure: (
-            Reply::json(json!({"ok": false, "error": "missing_scope"})),
-            ErrorCode::ExecutionFailed,
+            refusal("missing_scope"),
+            ErrorCode::AuthFailed,
             "missing_scope",
         ),
     }
@@ -23,6 +23,10 @@ fn service() -> Service {
 fn ok(mut reply: Value) -> Value {
     reply["ok"] = true.into();
     reply
+}
+
+fn refusal(error: &str) -> Reply {
+    Reply::json(json!({"ok": false, "error": error}))
 }
 
 fn sent() -> Value {
@@ -186,9 +190,40 @@ async fn a_file_whose_bytes_were_refused_is_not_shared() {
 
 #[tokio::test]
 async fn a_direct_message_that_was_not_delivered_is_an_error() {
-    let refusal = Reply::json(json!({"ok": false, "error": "cannot_dm_bot"}));
-    let server = Server::replying([Reply::json(ok(json!({"channel": {"id": "D1"}}))), refusal]);
+    let server = Server::replying([Reply::json(ok(json!({"channel": {"id": "D1"}}))), refusal("cannot_dm_bot")]);
     let call = slack::send_dm(slack::send_dm::Params::new().user("U1").text("hi"));
     let error = call.with(&service().client(&server)).await.unwrap_err();
     assert!(error.message().contains("cannot_dm_bot"), "{error}");
+}
+
+#[tokio::test]
+async fn a_failure_inside_a_200_counts_as_the_status_that_it_means() {
+    let (read, write) = (("slack_list_users", json!({})), ("slack-send-message", json!({"channel": "C1", "text": "a"})));
+    for ((tool, arguments), error, code, requests) in [
+        (&write, "token_revoked", ErrorCode::AuthFailed, 1),
+        (&write, "ratelimited", ErrorCode::RateLimitExceeded, 3),
+        (&write, "internal_error", ErrorCode::ExecutionFailed, 1),
+        (&read, "internal_error", ErrorCode::ExecutionFailed, 3),
+        (&read, "invalid_cursor", ErrorCode::ExecutionFailed, 1),
+    ] {
+        let server = Server::replying([refusal(error).header("retry-after", "0")]);
+        let call = slack::toolset().execute(tool, arguments.clone()).with(&service().client(&server));
+        let failure = call.await.unwrap_err();
+        assert_eq!((failure.code(), failure.status(), server.take().len()), (code, Some(200), requests), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn an_expired_token_is_refreshed_and_one_that_lacks_a_scope_is_not() {
+    for (error, tokens) in [("token_expired", &["Bearer old", "Bearer new"][..]), ("missing_scope", &["Bearer old"])] {
+        let issuer = Server::replying(["old", "new"].map(|token| Reply::json(ok(json!({"access_token": token})))));
+        let source = OAuthRefresh::builder("SLACK_BOT_TOKEN", &issuer.origin).client_id("app").refresh_token("r");
+        let server = Server::replying([refusal(error), Reply::json(sent())]);
+        let client = Client::builder().base_url("https://slack.com", &server.origin);
+        let client = client.credential_source(source.build().unwrap()).build().unwrap();
+        let call = slack::send_message(slack::send_message::Params::new().channel("C1").text("hi"));
+        assert_eq!(call.with(&client).await.is_ok(), tokens.len() == 2, "{error}");
+        let received = server.take();
+        assert_eq!(received.iter().filter_map(|request| request.header("authorization")).collect::<Vec<_>>(), tokens);
+    }
 }
