@@ -39,7 +39,7 @@ fn usual(one: &str, many: &str, path: &str) -> [Case; 4] {
         }
         Case::new(format!("hubspot-{verb}-{noun}").leak(), arguments)
     };
-    let list = format!("GET {OBJECTS}/{path}?limit=1&properties=a&properties=b&archived=false");
+    let list = format!("GET {OBJECTS}/{path}?limit=1&properties=a,b&archived=false");
     [
         case(
             "get",
@@ -47,7 +47,7 @@ fn usual(one: &str, many: &str, path: &str) -> [Case; 4] {
             json!({"id": "a+b@x.test", "idProperty": "email", "properties": ["a", "b"], "associations": ["deals"]}),
         )
         .sends(&format!(
-            "GET {OBJECTS}/{path}/a%2Bb%40x.test?idProperty=email&properties=a&properties=b&associations=deals"
+            "GET {OBJECTS}/{path}/a%2Bb%40x.test?idProperty=email&properties=a,b&associations=deals"
         ))
         .replies(record("1")),
         case("list", many, json!({"limit": 1, "properties": ["a", "b"], "archived": false}))
@@ -88,7 +88,7 @@ fn cases() -> Vec<Case> {
     let mut cases = vec![
         create("hubspot-create-company", "companies", json!({"name": "Acme", "domain": "acme.test"})),
         create("hubspot-create-contact", "contacts", person.clone()),
-        create("hubspot-create-deal", "deals", json!({"dealname": "D", "dealstage": "s", "pipeline": "p", "amount": "10.50", "closedate": "2027-02-01"})),
+        create("hubspot-create-deal", "0-3", json!({"dealname": "D", "dealstage": "s", "pipeline": "p", "amount": "10.50", "closedate": "2027-02-01"})),
         create("hubspot-create-invoice", "invoices", json!({"hs_currency": "EUR"})),
         create("hubspot-create-line-item", "line_items", json!({"name": "Seat", "quantity": "3", "price": "9.90", "description": "d", "hs_product_id": "4"})),
         create("hubspot-create-product", "products", json!({"name": "Seat", "price": "9.90", "description": "d", "hs_sku": "S1"})),
@@ -116,9 +116,10 @@ fn cases() -> Vec<Case> {
         Case::new("hubspot-list-properties", json!({"object_type": "deals"}))
             .sends("GET /crm/properties/2026-09/deals").replies(json!({"results": [{"name": "amount", "type": "number"}]})),
     ];
-    for one in ["contact", "deal", "invoice", "lead", "line-item", "order", "product", "ticket"] {
+    for one in ["contact", "invoice", "lead", "line-item", "order", "product", "ticket"] {
         cases.extend(usual(one, &format!("{one}s"), &format!("{one}s").replace('-', "_")));
     }
+    cases.extend(usual("deal", "deals", "0-3"));
     cases.extend(usual("company", "companies", "companies"));
     cases.extend(usual("custom-object", "custom-objects", "2-1"));
     cases

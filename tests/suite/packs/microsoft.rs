@@ -126,7 +126,7 @@ fn cases() -> Vec<Case> {
             .sends("GET /v1.0/drives/D1?$select=webUrl").replies(json!({"webUrl": "https://x.test/s/Shared%20Files"}))
             .sends("POST /v1.0/search/query")
             .json(json!({"requests": [{"entityTypes": ["driveItem", "listItem", "site"], "from": 0, "size": 10, "query": {"queryString": "a OR b",
-                "queryTemplate": r#"({searchTerms}) AND path:"https://x.test/s" AND path:"https://x.test/s/Shared Files""#}}]}))
+                "queryTemplate": r#"({searchTerms}) AND path:"https://x.test/s/" AND path:"https://x.test/s/Shared Files/""#}}]}))
             .replies(hits("a", false)).returns(json!({"results": [found("a")], "total_count": 2, "has_more": false})),
         draft(json!({"site_id": "S1", "title": "Q1: News/Plans", "content": "a<b\nc", "content_type": "text"}), "q1-news-plans.aspx", "<p>a&lt;b<br>c</p>")
             .sends("POST /v1.0/sites/S1/pages/P1/microsoft.graph.sitePage/publish").returns(json!({"page_id": "P1", "published": true})),

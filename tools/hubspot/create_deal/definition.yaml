@@ -10,7 +10,7 @@ parameters:
 execution:
   type: http
   method: POST
-  url: https://api.hubapi.com/crm/objects/2026-09/deals
+  url: https://api.hubapi.com/crm/objects/2026-09/0-3
   headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   body:
     properties:

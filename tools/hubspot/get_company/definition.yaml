@@ -7,12 +7,10 @@ parameters:
   properties:
     type: array
     items: {type: string}
-    style: repeat
     description: The internal names of the properties to return. Without it, only a few come back.
   associations:
     type: array
     items: {type: string}
-    style: repeat
     description: Object types, such as companies, whose linked ids to return.
 execution:
   type: http

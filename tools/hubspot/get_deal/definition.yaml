@@ -7,17 +7,15 @@ parameters:
   properties:
     type: array
     items: {type: string}
-    style: repeat
     description: The internal names of the properties to return. Without it, only a few come back.
   associations:
     type: array
     items: {type: string}
-    style: repeat
     description: Object types, such as companies, whose linked ids to return.
 execution:
   type: http
   method: GET
-  url: https://api.hubapi.com/crm/objects/2026-09/deals/{id}
+  url: https://api.hubapi.com/crm/objects/2026-09/0-3/{id}
   headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   query_params: {idProperty: '{idProperty}', properties: '{properties}', associations: '{associations}'}
 error_handling: {retry: 2}

@@ -7,13 +7,12 @@ parameters:
   properties:
     type: array
     items: {type: string}
-    style: repeat
     description: The internal names of the properties to return. Without it, only a few come back.
   archived: {type: boolean, description: List the deleted ones instead.}
 execution:
   type: http
   method: GET
-  url: https://api.hubapi.com/crm/objects/2026-09/deals
+  url: https://api.hubapi.com/crm/objects/2026-09/0-3
   headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   query_params: {limit: '{limit}', after: '{after}', properties: '{properties}', archived: '{archived}'}
   pagination: {type: cursor, items: /results, next: /paging/next/after, parameter: after}

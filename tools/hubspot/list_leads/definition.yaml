@@ -7,7 +7,6 @@ parameters:
   properties:
     type: array
     items: {type: string}
-    style: repeat
     description: The internal names of the properties to return. Without it, only a few come back.
   archived: {type: boolean, description: List the deleted ones instead.}
 execution:

@@ -6,7 +6,7 @@ parameters:
   subscriber_hash:
     type: string
     required: true
-    description: The member's email address, or their id, which is the MD5 hash of it in lower case.
+    description: The member's id, from mailchimp-get-list-member. It is the MD5 hash of their address in lower case.
   tags:
     type: array
     required: true

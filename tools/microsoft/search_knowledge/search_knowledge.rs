@@ -12,11 +12,9 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
         let Some(id) = id else { continue };
         let url = context.call(locate(locate::Params::new().kind(kind).id(id))).await?.into_output().web_url;
         let url = url.ok_or_else(|| Error::failed("Microsoft Graph did not give the address to search under"))?;
-        // The index holds addresses decoded.
-        paths += &format!(
-            " AND path:\"{}\"",
-            percent_encoding::percent_decode_str(&url).decode_utf8_lossy().replace('"', "\"\"")
-        );
+        // The index holds addresses decoded. Without the last slash, `/sites/hr` would match `/sites/hr-old` too.
+        let path = percent_encoding::percent_decode_str(url.trim_end_matches('/')).decode_utf8_lossy();
+        paths += &format!(" AND path:\"{}/\"", path.replace('"', "\"\""));
     }
     let request = search::Params {
         query: params.query,
