@@ -156,3 +156,13 @@ async fn a_rate_limit_in_a_403_is_waited_out() {
     let sent = gmail::send_email(params).approved().with(&service().client(&server)).await.unwrap();
     assert_eq!((sent.id.as_deref(), server.take().len()), (Some("m1"), 2));
 }
+
+#[tokio::test]
+async fn a_label_is_no_way_to_the_trash_without_approval() {
+    let server = Server::start();
+    for (label, is_sent) in [("TRASH", false), ("SPAM", false), ("Label_7", true), ("CATEGORY_SOCIAL", true)] {
+        let params = gmail::modify_labels::Params::new().message_id("m1").add_label_ids(["INBOX", label]);
+        let outcome = gmail::modify_labels(params).with(&service().client(&server)).await;
+        assert_eq!((outcome.is_ok(), server.take().len()), (is_sent, is_sent.into()), "{label}");
+    }
+}

@@ -4,7 +4,12 @@ version: '1.0.0'
 idempotent: true
 parameters:
   messageId: {type: string, required: true, description: "The message's id, from gmail-list-messages."}
-  addLabelIds: {type: array, items: {type: string}, maxItems: 100, description: The ids of the labels to add.}
+  addLabelIds:
+    type: array
+    # Gmail erases what is labelled TRASH or SPAM, which must not happen without approval.
+    items: {type: string, pattern: '^(INBOX|UNREAD|STARRED|IMPORTANT|.+_.+)$', example: STARRED}
+    maxItems: 100
+    description: The ids of the labels to add, other than TRASH and SPAM. To throw a message away, use gmail-trash-message.
   removeLabelIds: {type: array, items: {type: string}, maxItems: 100, description: The ids of the labels to remove.}
 execution:
   type: http
