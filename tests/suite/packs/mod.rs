@@ -138,12 +138,15 @@ impl Service {
     async fn tells_an_agent_the_next_page(&self, case: &Case) {
         let (server, tools) = self.mock(case.replies_in_turn());
         let mut arguments = case.arguments.clone();
-        for (index, exchange) in case.exchanges.iter().enumerate() {
+        let mut exchanges = case.exchanges.iter();
+        loop {
             let page = tools.execute(case.tool, arguments.clone()).approved().await.unwrap();
-            exchange.check_query(case.tool, &server.only());
+            for request in server.take() {
+                exchanges.next().expect(case.tool).check_query(case.tool, &request);
+            }
             match page.next_page() {
                 Some(NextPage::Arguments(changes)) => arguments.as_object_mut().unwrap().extend(changes),
-                next => assert!(next.is_none() && index + 1 == case.exchanges.len(), "{}: {next:?}", case.tool),
+                next => return assert!(next.is_none() && exchanges.len() == 0, "{}: {next:?}", case.tool),
             }
         }
     }

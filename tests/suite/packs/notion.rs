@@ -57,6 +57,7 @@ fn tables() -> Vec<Case> {
         query
     };
     let later = with("start_cursor", "c2", query.clone());
+    let database = json!({"data_sources": [{"id": "s1", "name": "Tasks"}]});
     let sort = |direction| json!({"timestamp": "last_edited_time", "direction": direction});
     vec![
         listing("notion_search", json!({"query": "Plan", "filter_object": {"value": "page"}, "page_size": 1,
@@ -70,11 +71,13 @@ fn tables() -> Vec<Case> {
         read("notion_get_database", json!({"database_id": "d1"}), "/databases/d1"),
         read("notion_get_data_source", json!({"data_source_id": "s1"}), "/data_sources/s1"),
         listing("notion_query_data_source", with("data_source_id", "s1", query.clone()), "/data_sources/s1/query",
-            Some(query)),
-        Case::new("notion_query_database", with("database_id", "d1", later.clone()))
-            .sends("GET /v1/databases/d1").replies(json!({"data_sources": [{"id": "s1", "name": "Tasks"}]}))
-            .sends("POST /v1/data_sources/s1/query").json(later).replies(page("b", Some("c3")))
-            .returns(json!({"results": [{"id": "b"}], "has_more": true, "next_cursor": "c3"})),
+            Some(query.clone())),
+        Case::new("notion_query_database", with("database_id", "d1", query.clone()))
+            .sends("GET /v1/databases/d1").replies(database.clone())
+            .sends("POST /v1/data_sources/s1/query").json(query).replies(page("a", Some("c2")))
+            .sends("GET /v1/databases/d1").replies(database)
+            .sends("POST /v1/data_sources/s1/query").json(later).replies(page("b", None))
+            .yields(json!([{"id": "a"}, {"id": "b"}])),
         Case::new("notion_query_database", json!({"database_id": "s1"}))
             .sends("GET /v1/databases/s1").replies_with(error(404, "object_not_found"))
             .sends("POST /v1/data_sources/s1/query").json(json!({})).replies(page("a", None))

@@ -1,7 +1,7 @@
 name: notion_query_database
 description: >-
-  Read a page of rows from a Notion database that has one data source. While has_more is true, call again with
-  next_cursor as start_cursor. If you have a data source's id, notion_query_data_source is quicker.
+  Read the rows of a Notion database that has one data source. If you have a data source's id, notion_query_data_source
+  is quicker.
 version: '1.0.0'
 read_only: true
 credentials: [NOTION_API_KEY]
@@ -34,6 +34,7 @@ execution:
   type: function
   code: ./query_database.rs
   timeout: 180000
+  pagination: {type: cursor, items: /results, next: /next_cursor, parameter: start_cursor, has_more: /has_more}
 output_schema:
   type: object
   properties:
