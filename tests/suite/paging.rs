@@ -1,6 +1,9 @@
 //! Paged tools.
 
-use matimo::{Client, ErrorCode, NextPage, Tool, Value, json};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use matimo::{Client, Context, ErrorCode, NextPage, Tool, Value, json};
 
 use crate::support::{Reply, Server, client, failure, tool};
 use crate::tools::shapes::list;
@@ -118,4 +121,36 @@ async fn a_listing_that_would_never_end_is_an_error() {
     assert_eq!(growing.take().len(), 5);
     let odd = Server::replying([Reply::json(r#"{"i": {}}"#)]);
     assert!(failure(all(&odd, cursor).await, ErrorCode::ExecutionFailed).message().contains("no array"));
+}
+
+#[tokio::test]
+async fn a_part_of_a_listing_does_not_pass_for_the_whole() {
+    let server = Server::replying([Reply::json(r#"{"i": [1], "more": true}"#)]);
+    let listing = paged(&server, "{type: cursor, items: /i, next: /nxet, parameter: at, has_more: /more}");
+    let mut items = listing.execute(json!({})).items();
+    assert_eq!(items.next().await.unwrap().unwrap(), 1);
+    assert!(failure(items.next().await.unwrap(), ErrorCode::ExecutionFailed).message().contains("there is more"));
+}
+
+#[tokio::test]
+async fn later_pages_are_approved_only_if_the_first_was() {
+    for asks in [false, true] {
+        let yaml = format!(
+            "name: t\ndescription: A tool.\nrequires_approval: {asks}\nparameters: {{n: {{type: integer}}}}
+execution: {{type: function, code: t, pagination: {{type: offset, parameter: n, items: /i, total: /t}}}}"
+        );
+        let page = |arguments: Value, context: Context| {
+            Ok(json!({"i": [{"n": arguments["n"], "approved": context.is_approved()}], "t": 2}))
+        };
+        let asked = Arc::new(AtomicU32::new(0));
+        let counter = asked.clone();
+        let client = Client::builder().environment(false).handler("t", page).approver(move |_| {
+            counter.fetch_add(1, Ordering::Relaxed);
+            async { true }
+        });
+        let call = Tool::from_yaml(&yaml).unwrap().execute(json!({})).with(&client.build().unwrap());
+        let items = call.items().all().await.unwrap();
+        assert_eq!(items, [json!({"n": null, "approved": asks}), json!({"n": 1, "approved": asks})]);
+        assert_eq!(asked.load(Ordering::Relaxed), u32::from(asks));
+    }
 }

@@ -4,7 +4,7 @@ mod risky;
 
 use std::fmt;
 
-use matimo_spec::{Execution, Method};
+use matimo_spec::{Definition, Execution, Method};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -26,7 +26,7 @@ pub struct ApprovalRequest {
     pub request: Preview,
 }
 
-/// A few lines that are safe to print: an argument can't move the cursor or reorder the text.
+/// A few lines that are safe to print: an argument can't move the cursor, reorder the text or hide any.
 impl fmt::Display for ApprovalRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut lines = vec![format!("`{}` needs approval: {}", self.tool, self.reason)];
@@ -39,23 +39,30 @@ impl fmt::Display for ApprovalRequest {
         for (index, line) in lines.iter().enumerate() {
             f.write_str(if index == 0 { "" } else { "\n" })?;
             for c in line.chars() {
-                let reorders = matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-                if c.is_control() || reorders { write!(f, "{}", c.escape_unicode())? } else { write!(f, "{c}")? }
+                if is_hidden(c) { write!(f, "{}", c.escape_unicode())? } else { write!(f, "{c}")? }
             }
         }
         Ok(())
     }
 }
 
+/// Controls, marks of direction, characters with no width, and the tags that can spell invisible text.
+fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(c, '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{e0000}'..='\u{e01ef}')
+}
+
 /// Why this call must ask, if it must.
 pub(crate) fn reason(job: &Job) -> Option<String> {
-    if job.options.approved {
-        return None;
-    }
-    let definition = job.tool.definition();
+    if job.options.approved { None } else { reason_for(job.tool.definition(), &job.slots, &job.client) }
+}
+
+/// Why a call with these arguments asks before it starts. Its handler may find reasons of its own.
+pub(crate) fn reason_for(definition: &Definition, slots: &[Option<Value>], client: &Client) -> Option<String> {
     let is_command = matches!(definition.execution, Execution::Command(_));
-    let words = job.client.0.risky_words.as_deref();
-    let risky = definition.parameters.iter().zip(&job.slots).find_map(|(parameter, value)| {
+    let words = client.0.risky_words.as_deref();
+    let risky = definition.parameters.iter().zip(slots).find_map(|(parameter, value)| {
         let is_sql = parameter.name.eq_ignore_ascii_case("sql");
         let is_watched = is_sql || (is_command && parameter.name.eq_ignore_ascii_case("command"));
         let finding = risky::find(value.as_ref().filter(|_| is_watched)?, is_sql, words)?;

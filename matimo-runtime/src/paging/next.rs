@@ -36,7 +36,7 @@ pub(super) fn step(reply: &Reply) -> Result<Option<Step>> {
     };
     let at =
         |pointer: &str| json_text::pointer(reply.body.raw(), pointer).filter(|json| !matches!(*json, "null" | "\"\""));
-    if pagination.has_more.as_deref().and_then(at) == Some("false") {
+    if has_more(reply) == Some(false) {
         return Ok(None);
     }
     let link = |link: &str| {
@@ -76,6 +76,12 @@ fn counted_step(reply: &Reply, pagination: &Pagination, slot: usize) -> Result<O
     };
     let goes_on = count > 0 && total(reply).is_none_or(|total| at_least_seen < total);
     Ok(goes_on.then(|| Step::Argument(slot, next.into())))
+}
+
+/// Whether there is another page, if the service says.
+pub(super) fn has_more(reply: &Reply) -> Option<bool> {
+    let pointer = reply.tool.definition().pagination()?.has_more.as_ref()?;
+    json_text::pointer(reply.body.raw(), pointer)?.parse().ok()
 }
 
 /// The number of items on all pages, if the service says.

@@ -13,7 +13,7 @@ use super::next::{self, Step};
 use crate::pipeline::{self, Arguments, Invocation};
 use crate::reply::Reply;
 use crate::typed::{self, Data};
-use crate::{BoxFuture, Call, Client, Error, Response, Result, blocking};
+use crate::{BoxFuture, Call, Client, Error, Response, Result, approval, blocking};
 
 const DEFAULT_MAX_PAGES: usize = 10_000;
 
@@ -93,7 +93,7 @@ impl Pager {
         let items = next::items(reply)?;
         let fingerprint = (is_counted(reply) && !items.is_empty()).then(|| self.fingerprint(&items));
         if fingerprint.is_some() && fingerprint == self.last_items {
-            return Err(endless(reply, "the service sent the same page twice"));
+            return Err(stopped(reply, "the service sent the same page twice"));
         }
         self.last_items = fingerprint;
         self.items_seen += items.len() as u64;
@@ -103,18 +103,21 @@ impl Pager {
     fn following(&mut self, mut request: Invocation, reply: &Reply, count: usize) -> Result<Option<Invocation>> {
         let is_complete = is_counted(reply) && next::total(reply).is_some_and(|total| self.items_seen >= total);
         let Some(step) = next::step(reply)?.filter(|_| !is_complete) else {
-            return Ok(None);
+            return match next::has_more(reply) {
+                Some(true) if !is_complete => Err(stopped(reply, "the service says that there is more, but not where")),
+                _ => Ok(None),
+            };
         };
         if !self.steps.insert(self.fingerprint(&step)) {
             // Some services end a listing with an empty page that repeats its own cursor.
             return if count == 0 {
                 Ok(None)
             } else {
-                Err(endless(reply, "the service pointed to a page that it had already sent"))
+                Err(stopped(reply, "the service pointed to a page that it had already sent"))
             };
         }
         if self.steps.len() >= self.max_pages {
-            return Err(endless(reply, &format!("there are more than {} pages", self.max_pages)));
+            return Err(stopped(reply, &format!("there are more than {} pages", self.max_pages)));
         }
         let mut slots = reply.slots.clone();
         match step {
@@ -122,8 +125,9 @@ impl Pager {
             Step::Link(url) => request.options.page_url = Some(Box::new(url)),
         }
         request.arguments = Arguments::Slots(slots);
-        // The first page got through, and the rest are the same call.
-        request.options.approved = true;
+        // A page that had to ask was approved, and the rest are the same call. One that didn't ask approves nothing.
+        let client = request.options.client.get_or_insert_with(Client::current);
+        request.options.approved |= approval::reason_for(reply.tool.definition(), &reply.slots, client).is_some();
         Ok(Some(request))
     }
 }
@@ -133,7 +137,7 @@ fn is_counted(reply: &Reply) -> bool {
     matches!(source, Some(matimo_spec::NextPage::Page(_) | matimo_spec::NextPage::Offset(_)))
 }
 
-fn endless(reply: &Reply, reason: &str) -> Error {
+fn stopped(reply: &Reply, reason: &str) -> Error {
     Error::failed(format!("stopped paging through `{}`: {reason}", reply.tool.name()))
 }
 
