@@ -30,7 +30,7 @@ fn a_variable_lets_web_reach_private_addresses() {
         BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
         stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nhi").unwrap();
     });
-    let fetch = |variables| Project::with(&[]).run(&["run", "web", &url, "--pack", "builtin"], variables);
+    let fetch = |variables| Project::with(&[]).run(&["run", "web", &url, "--pack", "builtin", "--yes"], variables);
     assert!(fetch(&[]).stderr.contains("private or loopback"));
     assert_eq!(fetch(&[("MATIMO_ALLOW_PRIVATE_ADDRESSES", "true")]).json()["content"], "hi");
 }

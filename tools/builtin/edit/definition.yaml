@@ -21,7 +21,7 @@ parameters:
   expectedContent: {type: string, description: 'For `replace` and `delete`: what the lines hold now. If they differ, nothing is changed.'}
   backup:
     type: boolean
-    default: true
+    default: false
     description: Keep the old file beside it as `NAME.backup`, or `NAME.backup.2` and so on if that exists.
 execution: {type: function, code: ./edit.rs}
 output_schema:

@@ -1,9 +1,10 @@
 name: web
 description: >-
-  Make an HTTP request to a public address and return the reply. Methods other than GET and HEAD need approval. A status
-  of 400 or more is an error that holds the reply's body.
+  Make an HTTP request to a public address and return the reply. Every call needs approval. A status of 400 or more is
+  an error that holds the reply's body.
 version: 1.0.0
 tags: [http, fetch]
+requires_approval: true
 parameters:
   url: {type: string, required: true, maxLength: 16000, description: 'The whole URL, starting with https:// or http://.'}
   method: {type: string, enum: [GET, HEAD, POST, PUT, PATCH, DELETE], default: GET, description: The HTTP method.}

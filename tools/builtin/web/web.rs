@@ -6,32 +6,22 @@ use matimo::{Binary, Context, Error, Request, Response, Result, Value, json, spe
 use super::{Method, Output, OutputFormat, Params};
 use crate::builtin::{count, size, within};
 
-/// Many servers let these turn a GET into a write.
-const METHOD_HEADERS: [&str; 3] = ["x-http-method", "x-http-method-override", "x-method-override"];
-
 pub async fn run(params: Params, context: Context) -> Result<Output> {
     let method = params.method.unwrap_or(Method::Get);
-    let is_read = matches!(method, Method::Get | Method::Head);
     let headers = headers(params.headers)?;
-    let has = |name: &str| headers.iter().any(|(given, _)| given.eq_ignore_ascii_case(name));
     let mut request = Request::new(serde_json::from_value::<spec::Method>(method.as_str().into())?, params.url)
         .follow_redirects(params.follow_redirects != Some(false))
         .max_size(params.max_size.map_or(usize::MAX, size));
     if let Some(body) = params.body.filter(|body| !body.is_empty()) {
-        if is_read {
+        if matches!(method, Method::Get | Method::Head) {
             return Err(Error::invalid_parameter("body", format_args!("can't be sent with {method}")));
         }
-        if !has("content-type") {
+        if !headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("content-type")) {
             let is_json = serde_json::from_str::<Value>(&body).is_ok_and(|it| it.is_object() || it.is_array());
             request =
                 request.header("content-type", if is_json { "application/json" } else { "text/plain; charset=utf-8" });
         }
         request = request.body(body);
-    }
-    if !is_read {
-        context.require_approval(format!("a {method} request may change something"))?;
-    } else if let Some(name) = METHOD_HEADERS.into_iter().find(|name| has(name)) {
-        context.require_approval(format!("the header {name} may make the request change something"))?;
     }
     let request = headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
     let reply = within(params.timeout, context.send(request)).await?;

@@ -5,7 +5,7 @@ use matimo::{Value, json};
 use super::Sandbox;
 
 fn edit(operation: &str, lines: &[u8], content: Option<&str>) -> Value {
-    json!({"filePath": "f", "operation": operation, "startLine": lines.first(), "endLine": lines.get(1), "content": content, "backup": false})
+    json!({"filePath": "f", "operation": operation, "startLine": lines.first(), "endLine": lines.get(1), "content": content})
 }
 
 fn found(sandbox: &Sandbox, arguments: Value) -> String {
@@ -97,11 +97,18 @@ fn edit_creates_files_and_never_overwrites_a_backup() {
     sandbox.call("edit", json!({"filePath": "new/deep/f", "operation": "create", "content": "x\r\ny"})).unwrap();
     assert_eq!(sandbox.bytes("new/deep/f"), b"x\r\ny");
     sandbox.call("edit", json!({"filePath": "d/f.txt", "operation": "create", "content": "a\n"})).unwrap();
-    let change =
-        json!({"filePath": "d/f.txt", "operation": "replace", "startLine": 1, "content": "b", "expectedContent": "a"});
+    let change = json!({"filePath": "d/f.txt", "operation": "replace", "startLine": 1, "content": "b",
+        "expectedContent": "a", "backup": true});
     let reply = sandbox.call("edit", change).unwrap();
     assert_eq!(sandbox.bytes(reply["backupPath"].as_str().unwrap()), b"a\n");
     assert_eq!((&reply["previousContent"], sandbox.bytes("d/f.txt.backup")), (&json!("a\n"), b"mine".to_vec()));
+}
+
+#[test]
+fn edit_leaves_no_copy_unless_it_is_asked_to() {
+    let sandbox = Sandbox::with(&[("f", b"KEY=1\n")]);
+    sandbox.call("edit", edit("append", &[], Some("b"))).unwrap();
+    assert_eq!(std::fs::read_dir(&sandbox.root).unwrap().count(), 1);
 }
 
 #[test]
@@ -226,7 +233,7 @@ mod unix {
         let (real, link) = (sandbox.root.join("real"), sandbox.root.join("f"));
         symlink(&real, &link).unwrap();
         fs::set_permissions(&real, fs::Permissions::from_mode(0o750)).unwrap();
-        sandbox.call("edit", json!({"filePath": "f", "operation": "append", "content": "b"})).unwrap();
+        sandbox.call("edit", json!({"filePath": "f", "operation": "append", "content": "b", "backup": true})).unwrap();
         assert!(link.is_symlink() && sandbox.bytes("real") == b"a\nb\n");
         for name in ["real", "real.backup"] {
             assert_eq!(fs::metadata(sandbox.root.join(name)).unwrap().permissions().mode() & 0o7777, 0o750);

@@ -57,7 +57,7 @@ fn every_tool_but_the_calculator_asks() {
         ("execute", json!({"command": "true"})),
         ("read", json!({"filePath": "a"})),
         ("search", json!({"query": "a"})),
-        ("web", json!({"url": "http://127.0.0.1:1/", "method": "POST"})),
+        ("web", json!({"url": "http://127.0.0.1:1/"})),
     ];
     assert_eq!(sandbox.tools.list().len(), cases.len());
     for (tool, arguments) in cases {
