@@ -2,8 +2,9 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
+use matimo::__private::unpoisoned;
 use matimo::{Client, ClientBuilder, CredentialRequest, Error, ErrorCode, OAuthRefresh, OAuthRefreshBuilder, Result};
 
 use crate::commands::run_until_interrupted;
@@ -52,7 +53,7 @@ pub fn variables_for(credential: &str) -> Vec<String> {
 
 /// Lets a refresh that a dropped call started write its new token.
 pub fn settle() -> Result<()> {
-    let sources = std::mem::take(&mut *STORING.lock().unwrap_or_else(PoisonError::into_inner));
+    let sources = std::mem::take(&mut *unpoisoned(STORING.lock()));
     let outcomes: Vec<_> = sources.iter().map(|source| run_until_interrupted(source.settle())).collect();
     outcomes.into_iter().collect()
 }
@@ -94,7 +95,7 @@ impl Service {
         let id = self.value("CLIENT_ID").ok_or_else(|| refused(format!("{prefix}_CLIENT_ID is not set")))?;
         let secret = self.value("CLIENT_SECRET");
         let source = secret.into_iter().fold(builder.client_id(id), OAuthRefreshBuilder::client_secret).build()?;
-        STORING.lock().unwrap_or_else(PoisonError::into_inner).extend(stores.then(|| source.clone()));
+        unpoisoned(STORING.lock()).extend(stores.then(|| source.clone()));
         Ok(Some(source))
     }
 }

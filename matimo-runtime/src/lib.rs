@@ -79,9 +79,11 @@ pub mod __private {
     pub mod function {
         pub use crate::function::*;
     }
+
+    /// A poisoned lock only means that a caller's code panicked; what we guard stays consistent.
+    pub fn unpoisoned<T>(result: std::sync::LockResult<T>) -> T {
+        result.unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
 }
 
-/// A poisoned lock only means that a caller's code panicked; what we guard stays consistent.
-fn unpoisoned<T>(result: std::sync::LockResult<T>) -> T {
-    result.unwrap_or_else(std::sync::PoisonError::into_inner)
-}
+use __private::unpoisoned;

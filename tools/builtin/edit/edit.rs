@@ -1,8 +1,9 @@
 mod write;
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
+use matimo::__private::unpoisoned;
 use matimo::{Context, Error, Result};
 
 use super::{Operation, Output, Params};
@@ -16,7 +17,7 @@ pub fn run(params: Params, context: Context) -> Result<Output> {
     let added = added_text(&params)?;
     let place = Place::find(&context, "filePath", &params.file_path)?;
     let named = |error| place.error(error);
-    let _turn = EDITING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = unpoisoned(EDITING.lock());
     let mut output = Output { file_path: Some(place.to_string()), ..Output::default() };
     if params.operation == Operation::Create {
         stop_if_cancelled(&context)?;

@@ -3,9 +3,10 @@
 //! A connection works only while the runtime that opened it runs, so there is a pool for each
 //! runtime and set of settings. A task on that runtime owns the pool, which ends with it.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
+use matimo::__private::unpoisoned;
 use matimo::{Error, Result};
 use tokio::runtime::{self, Handle};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -48,10 +49,6 @@ pub struct Lease {
 
 struct Cancel(Option<(CancelToken, MakeRustlsConnect)>);
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 pub async fn lease(settings: Settings) -> Result<Lease> {
     let pool = Pool::of(settings);
     let turn = pool.turns.clone().acquire_owned().await.map_err(Error::failed)?;
@@ -65,7 +62,7 @@ pub async fn lease(settings: Settings) -> Result<Lease> {
 
 impl Pool {
     fn of(settings: Settings) -> Arc<Self> {
-        let (handle, mut pools) = (Handle::current(), lock(&POOLS));
+        let (handle, mut pools) = (Handle::current(), unpoisoned(POOLS.lock()));
         pools.retain(|pool| pool.strong_count() > 0);
         let mut living = pools.iter().filter_map(Weak::upgrade);
         if let Some(pool) = living.find(|pool| pool.runtime == handle.id() && pool.settings == settings) {
@@ -80,16 +77,16 @@ impl Pool {
 
     /// Closes idle connections, and ends once there are none and no call has the pool.
     async fn tend(self: Arc<Self>) {
-        while Arc::strong_count(&self) > 1 || !lock(&self.idle).is_empty() {
+        while Arc::strong_count(&self) > 1 || !unpoisoned(self.idle.lock()).is_empty() {
             tokio::time::sleep(LONGEST_IDLE / 4).await;
-            lock(&self.idle).retain(|(_, since)| since.elapsed() < LONGEST_IDLE);
+            unpoisoned(self.idle.lock()).retain(|(_, since)| since.elapsed() < LONGEST_IDLE);
         }
     }
 
     /// An idle connection that the server has not closed.
     async fn reuse(&self) -> Option<Connection> {
         loop {
-            let (connection, _) = lock(&self.idle).pop()?;
+            let (connection, _) = unpoisoned(self.idle.lock()).pop()?;
             if let Ok(Ok(())) = tokio::time::timeout(LONGEST_CHORE, connection.client.check_connection()).await {
                 return Some(connection);
             }
@@ -126,7 +123,7 @@ impl Lease {
         let is_dirty = |message: &_| matches!(message, SimpleQueryMessage::Row(row) if row.get(0) == Some("dirty"));
         let reset = tokio::time::timeout(LONGEST_CHORE, self.connection.client.simple_query(RESET)).await;
         if matches!(reset, Ok(Ok(messages)) if !messages.iter().any(is_dirty)) {
-            lock(&self.pool.idle).push((self.connection, Instant::now()));
+            unpoisoned(self.pool.idle.lock()).push((self.connection, Instant::now()));
         }
     }
 }
