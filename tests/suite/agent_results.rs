@@ -119,7 +119,7 @@ fn an_error_has_the_services_explanation_and_what_to_do() {
     let tested =
         "execution: {type: http, method: GET, url: MOCK/, success_when: {pointer: /ok, equals: true, error: /error}}";
     let text = call(tested, Reply::json(r#"{"error":"missing_scope","needed":"chat:write"}"#)).unwrap_err().for_model();
-    assert!(text.starts_with("Error EXECUTION_FAILED") && text.contains("chat:write"), "{text}");
+    assert!(text.starts_with("Error AUTH_FAILED") && text.contains("chat:write"), "{text}");
     let text = call(GET, Reply::bytes("text/html", "é".repeat(1 << 20)).status(503)).unwrap_err().for_model();
     assert!(text.len() < 12 << 10 && text.ends_with("The same call may work later."));
 }

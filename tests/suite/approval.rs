@@ -23,7 +23,10 @@ async fn the_approver_sees_the_masked_request_and_decides() {
     let client =
         Client::builder().environment(false).credential("API_KEY", "s3cret-value").approver(approver).build().unwrap();
     let delete = tool(&server, DELETE);
-    failure(delete.execute(json!({"id": "2\u{202e}\u{9b}\u{2060}\u{e0041}"})).with(&client).await, ErrorCode::ApprovalDenied);
+    failure(
+        delete.execute(json!({"id": "2\u{202e}\u{9b}\u{2060}\u{e0041}"})).with(&client).await,
+        ErrorCode::ApprovalDenied,
+    );
     delete.execute(json!({"id": 1})).with(&client).await.unwrap();
     assert_eq!(server.only().target, "/1?key=s3cret-value");
     let seen = seen.lock().unwrap();

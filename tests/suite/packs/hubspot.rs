@@ -46,9 +46,7 @@ fn usual(one: &str, many: &str, path: &str) -> [Case; 4] {
             one,
             json!({"id": "a+b@x.test", "idProperty": "email", "properties": ["a", "b"], "associations": ["deals"]}),
         )
-        .sends(&format!(
-            "GET {OBJECTS}/{path}/a%2Bb%40x.test?idProperty=email&properties=a,b&associations=deals"
-        ))
+        .sends(&format!("GET {OBJECTS}/{path}/a%2Bb%40x.test?idProperty=email&properties=a,b&associations=deals"))
         .replies(record("1")),
         case("list", many, json!({"limit": 1, "properties": ["a", "b"], "archived": false}))
             .sends(&list)

@@ -12,11 +12,7 @@ fn service() -> Service {
         origins: &["https://slack.com", "https://files.slack.com"],
         credentials: &[("SLACK_BOT_TOKEN", "xoxb-bot-token"), ("SLACK_USER_TOKEN", "xoxp-user-token")],
         headers: &[("authorization", "Bearer xoxb-bot-token")],
-        failure: (
-            refusal("missing_scope"),
-            ErrorCode::AuthFailed,
-            "missing_scope",
-        ),
+        failure: (refusal("missing_scope"), ErrorCode::AuthFailed, "missing_scope"),
     }
 }
 
@@ -198,7 +194,8 @@ async fn a_direct_message_that_was_not_delivered_is_an_error() {
 
 #[tokio::test]
 async fn a_failure_inside_a_200_counts_as_the_status_that_it_means() {
-    let (read, write) = (("slack_list_users", json!({})), ("slack-send-message", json!({"channel": "C1", "text": "a"})));
+    let (read, write) =
+        (("slack_list_users", json!({})), ("slack-send-message", json!({"channel": "C1", "text": "a"})));
     for ((tool, arguments), error, code, requests) in [
         (&write, "token_revoked", ErrorCode::AuthFailed, 1),
         (&write, "ratelimited", ErrorCode::RateLimitExceeded, 3),
