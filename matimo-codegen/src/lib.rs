@@ -24,6 +24,8 @@ mod types;
 pub use build::{build, source};
 pub use options::{Options, Warnings};
 use proc_macro2::{Ident, Span};
+#[doc(hidden)]
+pub use types::type_names;
 
 /// A name from `matimo_spec::naming` as it is written in code.
 fn ident(name: &str) -> Ident {

@@ -76,7 +76,16 @@ fn changes_to_parameters() {
             ("[on-hold, paid]", "[on-hold, paid, OnHold]", "rust"),
             ("[on-hold, paid]", "[paid]", "agents rust"),
             (", enum: [on-hold, paid]", "", "rust"),
+            ("default: eu", "default: us", "agents rust"),
+            ("required: true", "default: orders", ""),
+            ("parameters:", "parameters:\n  FilterState: {type: string, enum: [a]}", "rust"),
+            ("parameters:", "parameters:\n  OutputOrdersItem: {type: string, enum: [a]}", "rust"),
+            ("parameters:", "parameters:\n  filter_kind: {type: string, enum: [a]}", ""),
         ],
+    );
+    assert_harms(
+        &HTTP.replace("note: {type: string}", "note: {type: string, nullable: true}"),
+        &[("parameters:", "parameters:\n  clear_note: {type: boolean}", "rust")],
     );
 }
 

@@ -51,18 +51,9 @@ impl<'a> Types<'a> {
     /// A type is named after its path (`Filter`, `FilterDate`, `OutputUser`), so that adding a
     /// parameter renames no other's type.
     pub fn new(definition: &'a Definition, output: Option<&'a Schema>, matimo: &'a TokenStream) -> Self {
-        let mut found = Vec::new();
-        collect_fields(&definition.parameters, "", Direction::Input, &mut found);
-        if let Some(output) = output {
-            collect(output, "Output".to_owned(), Direction::Output, &mut found);
-        }
-        let paths: Vec<_> = found.iter().map(|(path, ..)| path.as_str()).collect();
-        let mut names = HashMap::new();
-        for (name, (_, schema, _)) in distinct(&paths, camel_case, &TAKEN).iter().zip(&found) {
-            let is_output = output.is_some_and(|output| std::ptr::eq(output, *schema));
-            names.insert(std::ptr::from_ref(*schema), ident(if is_output { "Output" } else { name }));
-        }
-        let named = found.into_iter().map(|(_, schema, direction)| (schema, direction)).collect();
+        let found = find(definition, output);
+        let names = found.iter().map(|((_, schema, _), name)| (std::ptr::from_ref(*schema), ident(name))).collect();
+        let named = found.into_iter().map(|((_, schema, direction), _)| (schema, direction)).collect();
         Self { definition, output, matimo, named, names }
     }
 
@@ -128,7 +119,29 @@ impl<'a> Types<'a> {
     }
 }
 
-type Found<'a> = Vec<(String, &'a Schema, Direction)>;
+/// A tool's structs and enums: the path of each in the definition, and its name in Rust.
+pub fn type_names(definition: &Definition) -> Vec<(String, String)> {
+    let output = definition.output_schema();
+    find(definition, output.as_deref()).into_iter().map(|((path, ..), name)| (path, name)).collect()
+}
+
+type Place<'a> = (String, &'a Schema, Direction);
+type Found<'a> = Vec<Place<'a>>;
+
+fn find<'a>(definition: &'a Definition, output: Option<&'a Schema>) -> Vec<(Place<'a>, String)> {
+    let mut found = Vec::new();
+    collect_fields(&definition.parameters, "", Direction::Input, &mut found);
+    if let Some(output) = output {
+        collect(output, "Output".to_owned(), Direction::Output, &mut found);
+    }
+    let paths: Vec<_> = found.iter().map(|(path, ..)| path.as_str()).collect();
+    let names = distinct(&paths, camel_case, &TAKEN);
+    let named = |(place, name): (Place<'a>, String)| {
+        let is_output = output.is_some_and(|output| std::ptr::eq(output, place.1));
+        (place, if is_output { "Output".to_owned() } else { name })
+    };
+    found.into_iter().zip(names).map(named).collect()
+}
 
 fn collect<'a>(schema: &'a Schema, path: String, direction: Direction, found: &mut Found<'a>) {
     match &schema.kind {

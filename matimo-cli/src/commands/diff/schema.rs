@@ -49,6 +49,9 @@ pub fn fields(old: &[Field], new: &[Field], parent: &str, side: Side, changes: &
             Pair::Added(_) if field.required && side == Side::Input => {
                 changes.add(CALLERS, format!("{label} is new and required"))
             }
+            Pair::Added((rust, _)) if side == Side::Input && old.iter().any(|other| clears(rust, other)) => {
+                changes.add(RUST, format!("{label} is new, and takes `{rust}` from the setter that sends a `null`"))
+            }
             Pair::Added(_) => changes.add(NOBODY, format!("{label} is new")),
             Pair::Kept((old_rust, old), (new_rust, new)) => {
                 if old.name != new.name {
@@ -64,6 +67,11 @@ pub fn fields(old: &[Field], new: &[Field], parent: &str, side: Side, changes: &
             }
         }
     }
+}
+
+/// Whether this is the name of the setter that makes a field `null`.
+fn clears(setter: &str, (rust, field): &(String, &Field)) -> bool {
+    field.schema.nullable && setter.strip_prefix("clear_") == Some(rust.trim_start_matches('_'))
 }
 
 fn usage(old: &Field, new: &Field, label: &str, changes: &mut Changes) {
@@ -88,6 +96,12 @@ fn usage(old: &Field, new: &Field, label: &str, changes: &mut Changes) {
     );
     if !old.required && !old.schema.nullable && new.schema.nullable {
         changes.add(AGENTS, format!("{label} now sends a `null` that used to mean \"leave it out\""));
+    }
+    if old.schema.default != new.schema.default {
+        let [was, now] = [old, new].map(|it| it.schema.default.as_ref().map_or("none".to_owned(), Value::to_string));
+        // A call that leaves it out now asks for something else.
+        let breaks = if old.required { NOBODY } else { CALLERS };
+        changes.add(breaks, format!("the default of {label} changes from {was} to {now}"));
     }
     if old.style != new.style {
         changes.add(NOBODY, format!("{label} is written in another style"));
@@ -221,6 +235,4 @@ fn constraints(old: &Schema, new: &Schema, label: &str, changes: &mut Changes) {
     }
     let pattern = |schema: &Schema| schema.pattern.as_ref().map(|pattern| format!("`{}`", pattern.as_str()));
     report("pattern", pattern(old), pattern(new), new.pattern.is_some());
-    let default = |schema: &Schema| schema.default.as_ref().map(Value::to_string);
-    report("default", default(old), default(new), false);
 }

@@ -1,5 +1,8 @@
 //! Changes to a tool that its callers meet.
 
+use std::collections::{BTreeMap, HashMap};
+
+use matimo_codegen::type_names;
 use matimo_spec::load::CheckedTool;
 use matimo_spec::{Definition, Execution, Schema};
 use serde_json::{Value, json};
@@ -40,6 +43,7 @@ pub fn compare(old_tool: &CheckedTool, new_tool: &CheckedTool, changes: &mut Cha
         Side::Output,
         changes,
     );
+    renamed_types(old, new, changes);
     match (old.pagination(), new.pagination()) {
         (Some(_), None) => changes.add(CALLERS, "is no longer paged"),
         (Some(old), Some(new)) if old.items != new.items => {
@@ -67,6 +71,7 @@ pub fn compare(old_tool: &CheckedTool, new_tool: &CheckedTool, changes: &mut Cha
         ("/execution/http/encodings", "parameter encoding", NOBODY),
         ("/execution/http/success_when", "test of success", NOBODY),
         ("/execution/http/pagination", "paging", NOBODY),
+        ("/handler_pagination", "paging", NOBODY),
         // There is no telling what a program does with other input.
         ("/execution/command/args", "command line", SAFETY),
         ("/execution/command/env", "program's environment", SAFETY),
@@ -74,6 +79,16 @@ pub fn compare(old_tool: &CheckedTool, new_tool: &CheckedTool, changes: &mut Cha
     ] {
         if old.pointer(pointer) != new.pointer(pointer) {
             changes.add(breaks, format!("its {what} changes"));
+        }
+    }
+}
+
+/// Two paths can give one name, as `filter_state` and `filter.state` do, so a new type can take an old one's.
+fn renamed_types(old: &Definition, new: &Definition, changes: &mut Changes) {
+    let now: HashMap<_, _> = type_names(new).into_iter().collect();
+    for (path, was) in type_names(old).into_iter().collect::<BTreeMap<_, _>>() {
+        if let Some(now) = now.get(&path).filter(|now| **now != was) {
+            changes.add(RUST, format!("the type `{was}` is now `{now}` in Rust"));
         }
     }
 }
@@ -99,6 +114,8 @@ fn details(tool: &Definition) -> Value {
         }
     }
     let mut details = json!(tool);
-    rename(&mut details["execution"], "", tool);
+    for key in ["execution", "handler_pagination"] {
+        rename(&mut details[key], "", tool);
+    }
     details
 }
