@@ -2,7 +2,8 @@
 
 use std::process::ExitCode;
 
-use matimo::{Client, Result, Tool, Toolset};
+use matimo::tools::postgres;
+use matimo::{Client, Result, Tool, Toolset, json};
 use matimo_spec::{Credential, Definition};
 use serde::Serialize;
 
@@ -44,11 +45,15 @@ struct Standing {
 impl Args {
     pub fn run(self, output: Output) -> Result<ExitCode> {
         let tools = self.selection.toolset()?.with(&self.client.builder()?.build()?);
-        let findings = run_until_interrupted(async { Ok(examine(&tools).await) })?;
+        let findings = run_until_interrupted(async {
+            let mut findings = examine(&tools).await;
+            findings.extend(try_postgres(&tools).await);
+            Ok(findings)
+        })?;
         let blocking = findings.iter().filter(|finding| finding.standing.fails_calls());
         let blocked: std::collections::HashSet<_> = blocking.flat_map(|finding| &finding.tools).collect();
         let ready = tools.count() - blocked.len();
-        output.result(&serde_json::json!({"tools": tools.count(), "ready": ready, "credentials": findings}), || {
+        output.result(&json!({"tools": tools.count(), "ready": ready, "credentials": findings}), || {
             let width = findings.iter().map(|finding| finding.standing.name.chars().count()).max().unwrap_or_default();
             let rows: String = findings.iter().map(|finding| finding.row(width) + "\n").collect();
             format!("{rows}{ready} of {} ready", counted(tools.count(), "tool"))
@@ -72,6 +77,17 @@ async fn examine(tools: &Toolset) -> Vec<Finding> {
     }
     findings.sort_by(|left, right| left.standing.name.cmp(&right.standing.name));
     findings
+}
+
+/// Each of that pack's variables is optional, so only a connection shows whether they are enough.
+async fn try_postgres(tools: &Toolset) -> Option<Finding> {
+    let name = "postgres-execute-sql";
+    // A folder's tool of that name is not the pack's, and may do anything.
+    let is_the_packs = |tool: &&Tool| postgres::toolset().list().any(|own| own.definition() == tool.definition());
+    let outcome = tools.find(name).ok().filter(is_the_packs)?.execute(json!({"sql": "SELECT 1"})).with(&tools.client());
+    let error = outcome.await.err().map(|error| error.message().to_owned());
+    let standing = Standing { name: "Postgres connection".to_owned(), required: true, found: error.is_none(), error };
+    Some(Finding { standing, tools: vec![name.to_owned()] })
 }
 
 impl Standing {

@@ -45,6 +45,18 @@ fn a_tools_own_variable_counts_for_it_alone() {
 }
 
 #[test]
+fn postgres_is_not_ready_until_it_can_be_reached() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("postgres://app:s3cret-value@{}/shop", listener.local_addr().unwrap());
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+    for (url, words) in [("", "set MATIMO_POSTGRES_URL"), (&url, "Postgres: ")] {
+        let ran = project().run(&["doctor", "--pack", "postgres"], &[("MATIMO_POSTGRES_URL", url)]);
+        assert!(ran.stdout.contains(words) && ran.stdout.ends_with("0 of 1 tool ready\n"), "{ran:?}");
+        assert!(ran.code == Some(1) && !ran.stdout.contains("s3cret"), "{ran:?}");
+    }
+}
+
+#[test]
 fn an_unknown_pack_lists_the_known() {
     let ran = project().run(&["doctor", "--pack", "nonesuch"], &[]);
     assert_eq!(ran.code, Some(2));
