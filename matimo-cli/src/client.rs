@@ -2,7 +2,7 @@
 
 use matimo::{Client, ClientBuilder, Result};
 
-use crate::commands::run::key_and_value;
+use crate::commands::key_and_value;
 use crate::refresh;
 
 #[derive(clap::Args)]

@@ -1,12 +1,14 @@
 //! The flags that choose which tools a command works on.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use matimo::tools::{PACKS, Pack};
 use matimo::{Error, ErrorCode, Result, Tool, Toolset};
 use matimo_spec::load::{self, CheckedTool, Report, Severity};
 use matimo_spec::{Filter, naming};
+
+pub const DEFAULT_ROOT: &str = "tools";
 
 #[derive(clap::Args, Default)]
 pub struct Selection {
@@ -27,6 +29,16 @@ pub struct Selection {
 fn pack_by_name() -> impl TypedValueParser<Value = Pack> {
     let names = PossibleValuesParser::new(PACKS.iter().map(|(name, _)| name));
     names.try_map(|name| PACKS.iter().copied().find(|pack| pack.0 == name).ok_or("there is no such pack"))
+}
+
+fn nothing_chosen() -> Error {
+    let packs: Vec<_> = PACKS.iter().map(|(name, _)| *name).collect();
+    let message = format!(
+        "there is no folder `{DEFAULT_ROOT}` here; start one with `matimo new NAME`, or pass --tools DIR or --pack NAME \
+         (one of {})",
+        packs.join(", ")
+    );
+    Error::new(ErrorCode::FileNotFound, message)
 }
 
 /// A tool of a bundled pack, and the pack's name.
@@ -54,12 +66,25 @@ impl Selection {
         Ok(tools)
     }
 
+    /// The chosen tools, which must have one of this name.
+    pub fn toolset_with(&self, name: &str) -> Result<Toolset> {
+        let found = self.toolset().and_then(|tools| tools.find(name).map(drop).map(|()| tools.clone()));
+        found.map_err(|error| {
+            let is_missing = matches!(error.code(), ErrorCode::ToolNotFound | ErrorCode::FileNotFound);
+            let mut others = PACKS.iter().filter(|pack| is_missing && self.packs.iter().all(|own| own.0 != pack.0));
+            others.find(|(_, toolset)| toolset().find(name).is_ok()).map_or(error, |(pack, _)| {
+                Error::new(ErrorCode::ToolNotFound, format!("`{name}` is in a pack; add --pack {pack}"))
+            })
+        })
+    }
+
     fn gather(&self) -> Result<(Report, Vec<Bundled>)> {
         let invalid = |message| Error::new(ErrorCode::InvalidParameter, message);
         let mut filter = Filter::new(&self.only, &self.exclude).map_err(invalid)?;
         let bundled = self.bundled(&mut filter);
         let report = match (&self.roots[..], &self.packs[..]) {
-            ([], []) => load::check(&["tools".into()], &filter),
+            ([], []) if !Path::new(DEFAULT_ROOT).exists() => return Err(nothing_chosen()),
+            ([], []) => load::check(&[DEFAULT_ROOT.into()], &filter),
             ([], _) => match filter.unmatched().next() {
                 Some(glob) => return Err(invalid(format!("no tool matches `{glob}`"))),
                 None => Report::default(),

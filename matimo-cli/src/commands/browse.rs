@@ -46,6 +46,10 @@ impl SearchArgs {
 }
 
 fn print_table(tools: &[&Tool], output: Output) -> Result<ExitCode> {
+    if tools.is_empty() && !output.json {
+        eprintln!("No tool matches.");
+        return Ok(ExitCode::SUCCESS);
+    }
     output.result(&tools.iter().map(|tool| summary(tool)).collect::<Vec<_>>(), || {
         let width = tools.iter().map(|tool| tool.name().chars().count()).max().unwrap_or_default();
         let row = |tool: &&Tool| format!("{:width$}  {}", tool.name(), first_sentence(tool.description()));
@@ -79,7 +83,7 @@ pub struct ShowArgs {
 
 impl ShowArgs {
     pub fn run(self, output: Output) -> Result<ExitCode> {
-        let tools = self.selection.toolset()?;
+        let tools = self.selection.toolset_with(&self.name)?;
         let tool = tools.find(&self.name)?;
         let definition = tool.definition();
         let mut described = summary(tool);

@@ -14,6 +14,12 @@ pub mod schema;
 
 use matimo::{Error, Result};
 
+pub fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) =
+        text.split_once('=').filter(|(key, _)| !key.is_empty()).ok_or("write a name, `=` and a value")?;
+    Ok((key.to_owned(), value.to_owned()))
+}
+
 /// Runs a future to its end. An interruption is a failure.
 pub fn run_until_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     run_unless_interrupted(work)?.ok_or_else(|| Error::failed("interrupted"))

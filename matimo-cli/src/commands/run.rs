@@ -6,10 +6,11 @@ use std::process::ExitCode;
 
 use matimo::{ApprovalRequest, Error, ErrorCode, NextPage, Response, Result, Value, json};
 use matimo_spec::validate::parse_exact;
+use matimo_spec::{Definition, Kind};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::run_until_interrupted;
+use super::{key_and_value, run_until_interrupted};
 use crate::client::ClientFlags;
 use crate::output::{Output, print};
 use crate::selection::Selection;
@@ -19,7 +20,7 @@ pub struct Args {
     /// The tool's name
     name: String,
     /// Arguments; a value is text, read as its parameter's type
-    #[arg(value_name = "KEY=VALUE", value_parser = key_and_value)]
+    #[arg(value_name = "KEY=VALUE", value_parser = argument)]
     pairs: Vec<(String, String)>,
     /// Arguments as a JSON object, or `-` to read one from stdin
     #[arg(long, value_name = "JSON")]
@@ -75,9 +76,9 @@ impl Args {
         if std::io::stdin().is_terminal() {
             client = client.approver(ask_on_terminal);
         }
-        let tools = self.selection.toolset()?.with(&client.build()?);
-        let is_paged = tools.find(&self.name)?.definition().pagination().is_some();
-        let mut call = tools.execute(&self.name, self.arguments()?);
+        let tools = self.selection.toolset_with(&self.name)?.with(&client.build()?);
+        let definition = tools.find(&self.name)?.definition();
+        let mut call = tools.execute(&self.name, self.arguments(definition)?);
         if self.yes {
             call = call.approved();
         }
@@ -86,13 +87,13 @@ impl Args {
             return output
                 .result(&Success::new(serde_json::to_string(&preview)?, None)?, || format!("{:#}", json!(preview)));
         }
-        if self.all_pages && is_paged {
-            let pages = run_until_interrupted(call.pages().all())?;
+        if self.all_pages && definition.pagination().is_some() {
+            let pages = run_until_interrupted(call.pages().all()).map_err(advise)?;
             let items = pages.iter().map(Response::raw_items).collect::<Result<Vec<_>>>()?;
             let data = format!("[{}]", items.concat().join(","));
             return output.result(&Success::new(data.clone(), pages.last())?, || data);
         }
-        let reply = run_until_interrupted(call).map_err(suggest_yes)?;
+        let reply = run_until_interrupted(call).map_err(advise)?;
         if output.json {
             return print(serde_json::to_string(&Success::new(reply.json().into_owned(), Some(&reply))?)?);
         }
@@ -102,7 +103,7 @@ impl Args {
         print(reply.raw().strip_suffix('\n').unwrap_or(reply.raw()))
     }
 
-    fn arguments(&self) -> Result<Value> {
+    fn arguments(&self, definition: &Definition) -> Result<Value> {
         let invalid = |message| Error::new(ErrorCode::ValidationFailed, message);
         let text = match self.args.as_deref() {
             Some("-") => std::io::read_to_string(std::io::stdin())?,
@@ -114,18 +115,21 @@ impl Args {
             return Err(invalid("--args must be a JSON object".to_owned()));
         };
         for (key, value) in &self.pairs {
+            let is_list =
+                definition.parameters.iter().any(|it| it.name == *key && matches!(it.schema.kind, Kind::Array(_)));
+            if is_list && !value.trim_start().starts_with('[') && value != "null" {
+                return Err(invalid(format!("`{key}` is a list; write it as JSON, as in {key}='[\"a\", \"b\"]'")));
+            }
             if arguments.insert(key.clone(), value.as_str().into()).is_some() {
-                return Err(invalid(format!(
-                    "`{key}` is given twice; write a list as JSON, as in {key}='[\"a\", \"b\"]'"
-                )));
+                return Err(invalid(format!("`{key}` is given twice")));
             }
         }
         Ok(arguments.into())
     }
 }
 
-pub fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("it has no `=`")
+fn argument(text: &str) -> Result<(String, String), &'static str> {
+    if text.starts_with('{') { Err("give a JSON object after --args") } else { key_and_value(text) }
 }
 
 /// Cookies are credentials that the service hands out, so they are not printed.
@@ -140,9 +144,14 @@ fn headers(reply: &Response) -> BTreeMap<&str, String> {
     reply.headers().keys().map(|name| (name.as_str(), shown(name.as_str()))).collect()
 }
 
-fn suggest_yes(error: Error) -> Error {
-    if error.code() == ErrorCode::ApprovalRequired {
-        eprintln!("To approve the call, pass --yes or run it on a terminal.");
+/// Adds what only holds on the command line.
+fn advise(error: Error) -> Error {
+    match error.code() {
+        ErrorCode::ApprovalRequired => eprintln!("To approve the call, pass --yes or run it on a terminal."),
+        ErrorCode::FileNotFound if error.details().contains_key("file") => {
+            eprintln!("This command can't compile Rust, so only your own program can run a folder's function tool.");
+        }
+        _ => {}
     }
     error
 }

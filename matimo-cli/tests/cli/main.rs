@@ -5,6 +5,7 @@ mod diff;
 mod doctor;
 mod import;
 mod mcp;
+mod mistakes;
 mod new;
 mod refresh;
 mod schema;

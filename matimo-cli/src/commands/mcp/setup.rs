@@ -11,7 +11,7 @@ use matimo::{Error, Result, Value, json};
 use super::Served;
 use crate::output::Output;
 use crate::refresh;
-use crate::selection::Selection;
+use crate::selection::{DEFAULT_ROOT, Selection};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -90,7 +90,7 @@ fn server_arguments(selection: &Selection) -> Result<Vec<String>> {
         }
     }
     if selection.roots.is_empty() && selection.packs.is_empty() {
-        arguments.push(format!("--tools={}", folder("tools".into())?));
+        arguments.push(format!("--tools={}", folder(DEFAULT_ROOT.into())?));
     }
     Ok(arguments)
 }

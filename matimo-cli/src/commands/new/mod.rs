@@ -10,6 +10,7 @@ use matimo_spec::{Filter, naming};
 
 use super::editor::format_schema;
 use crate::output::Output;
+use crate::selection::DEFAULT_ROOT;
 
 /// Hidden, so that the loader passes over it.
 const SCHEMA_FILE: &str = ".matimo.schema.json";
@@ -23,7 +24,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t = Kind::Http)]
     kind: Kind,
     /// The folder of definitions
-    #[arg(long = "tools", value_name = "DIR", default_value = "tools")]
+    #[arg(long = "tools", value_name = "DIR", default_value = DEFAULT_ROOT)]
     root: PathBuf,
 }
 
