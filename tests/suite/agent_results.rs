@@ -107,9 +107,16 @@ fn projection_follows_paths_through_arrays() {
 
 #[test]
 fn a_value_of_the_wrong_type_moves_aside_in_structured_content() {
-    let definition = format!("{GET}\noutput_schema: {{type: object, properties: {{id: {{type: string}}}}}}");
+    let record = "type: object, properties: {id: {type: string}";
+    let definition = format!("{GET}\noutput_schema: {{{record}, all: {{type: array, items: {{{record}}}}}}}}}}}");
     let structured = |body| call(&definition, Reply::json(body)).unwrap().structured_for_model().unwrap().data;
-    assert_eq!(structured(r#"{"id": 1.0, "b": 2}"#), r#"{"id (unexpected type)":1.0,"b":2}"#);
+    for (body, expected) in [
+        (r#"{"id": 1e999, "b": 2}"#, r#"{"id (unexpected type)": 1e999, "b": 2}"#),
+        (r#"{"all":[null,{"\u0069d":1}],"id":""}"#, r#"{"all":[null,{"\u0069d (unexpected type)":1}],"id":""}"#),
+        (r#"{"id":[],"all":[{"id":1},2]}"#, r#"{"id (unexpected type)":[],"all (unexpected type)":[{"id":1},2]}"#),
+    ] {
+        assert_eq!(structured(body), expected);
+    }
     assert_eq!(structured("[1]"), r#"{"result (unexpected type)":[1]}"#);
     assert!(call(GET, Reply::json("{}")).unwrap().structured_for_model().is_none());
 }

@@ -1,5 +1,6 @@
 //! Tools as each API's `tools` field takes them.
 
+mod conform;
 mod input;
 mod output;
 mod pattern;
@@ -10,8 +11,8 @@ use std::collections::HashMap;
 use matimo_spec::Execution;
 use serde_json::{Value, json};
 
+pub(super) use conform::conforming;
 use input::Form;
-pub(super) use output::conforming;
 use strict::Allowance;
 
 use crate::{Dialect, Error, ErrorCode, Result, Tool, Toolset};
