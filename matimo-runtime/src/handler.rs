@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::credentials::{Credentials, Given, auth_failed, same_name};
+use crate::credentials::{Credentials, Given, Secret, auth_failed, same_name};
 use crate::error::Approval;
 use crate::pipeline::Job;
 use crate::render::CommandLine;
@@ -97,7 +97,7 @@ struct Inner {
     approved: bool,
     timeout: Duration,
     /// The secrets of the handler's own steps, which its result and errors must not show either.
-    step_secrets: Mutex<Vec<String>>,
+    step_secrets: Mutex<Vec<Secret>>,
     cancelled: AtomicBool,
 }
 
@@ -209,7 +209,7 @@ impl Context {
         &self.0.given
     }
 
-    pub(crate) fn keep_secrets(&self, secrets: &[String]) {
+    pub(crate) fn keep_secrets(&self, secrets: &[Secret]) {
         let mut kept = unpoisoned(self.0.step_secrets.lock());
         for secret in secrets {
             if !kept.contains(secret) {
@@ -218,7 +218,7 @@ impl Context {
         }
     }
 
-    pub(crate) fn step_secrets(&self) -> Vec<String> {
+    pub(crate) fn step_secrets(&self) -> Vec<Secret> {
         unpoisoned(self.0.step_secrets.lock()).clone()
     }
 

@@ -42,13 +42,13 @@ pub use credentials::{CredentialRequest, CredentialSource, CredentialStatus, OAu
 pub use error::{Error, ErrorCode, Result};
 pub use execute::Request;
 pub use handler::{Context, HandlerFn};
+pub use hyper::header::HeaderMap;
 #[cfg(feature = "logging")]
 pub use logging::init_logging;
 pub use matimo_spec as spec;
 pub use paging::{Items, NextPage, NotPaged, Paged, Pages};
 pub use render::Preview;
 pub use reply::Response;
-pub use reqwest::header::HeaderMap;
 #[cfg(feature = "functions")]
 pub use schemars;
 pub use serde_json::{Value, json};

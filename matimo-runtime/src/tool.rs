@@ -8,10 +8,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::credentials::Variables;
 use crate::handler::Handler;
 use crate::pipeline::{Arguments, Invocation};
 use crate::replaceable::Seat;
-use crate::{Call, Error, ErrorCode, HandlerFn, Paged, Result, credentials};
+use crate::{Call, Error, ErrorCode, HandlerFn, Paged, Result};
 
 /// A definition and, for a function tool, its handler. Clones are cheap.
 #[derive(Clone)]
@@ -22,7 +23,7 @@ struct Inner {
     handler: Option<Handler>,
     /// Set on the stand-in for a bound tool, which has no handler of its own.
     seat: Option<Seat>,
-    variables: OnceLock<Vec<Vec<String>>>,
+    variables: OnceLock<Vec<Variables>>,
 }
 
 impl Tool {
@@ -84,10 +85,10 @@ impl Tool {
     }
 
     /// For each credential, the environment variables that may hold it.
-    pub(crate) fn variables(&self) -> &[Vec<String>] {
+    pub(crate) fn variables(&self) -> &[Variables] {
         self.0.variables.get_or_init(|| {
             let all = self.definition().credentials.iter();
-            all.map(|credential| credentials::variables(self.name(), &credential.name)).collect()
+            all.map(|credential| Variables::new(self.name(), &credential.name)).collect()
         })
     }
 }

@@ -110,13 +110,43 @@ async fn redirects_end() {
     assert!(error.message().contains("more than 5"), "{error}");
 }
 
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut encoder, bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn compressed(bytes: &[u8]) -> Reply {
+    Reply::bytes("text/plain", bytes).header("content-encoding", "gzip")
+}
+
+#[tokio::test]
+async fn gzip_is_read_whole_or_not_at_all() {
+    let two_members = [gzip(b"one "), gzip(b"two")].concat();
+    assert_eq!(get(compressed(&two_members)).await.unwrap().raw(), "one two");
+    assert_eq!(get(compressed(b"")).await.unwrap().raw(), "null");
+    failure(get(compressed(&two_members[..two_members.len() - 3])).await, ErrorCode::NetworkError);
+}
+
+#[tokio::test]
+async fn only_a_coding_that_can_be_read_is_asked_for() {
+    let server = Server::start();
+    for (headers, asked) in [
+        ("{}", "gzip"),
+        ("{Accept-Encoding: 'gzip, br, zstd'}", "gzip"),
+        ("{Accept-Encoding: identity}", "identity"),
+        ("{Range: bytes=0-9}", "identity"),
+    ] {
+        let yaml = format!("execution: {{type: http, method: GET, url: MOCK/x, headers: {headers}}}");
+        tool(&server, &yaml).execute(json!({})).await.unwrap();
+        assert_eq!(server.only().header("accept-encoding"), Some(asked));
+    }
+}
+
 #[tokio::test]
 async fn a_reply_past_the_limit_is_refused_even_when_compressed() {
     let huge = vec![b' '; (50 << 20) + 1];
-    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    std::io::Write::write_all(&mut gzip, &huge).unwrap();
-    let compressed = Reply::bytes("text/plain", gzip.finish().unwrap()).header("content-encoding", "gzip");
-    for reply in [Reply::bytes("text/plain", huge), compressed] {
+    for reply in [compressed(&gzip(&huge)), Reply::bytes("text/plain", huge)] {
         assert!(failure(get(reply).await, ErrorCode::ExecutionFailed).message().contains("50 MiB"));
     }
 }

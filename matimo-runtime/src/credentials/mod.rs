@@ -1,6 +1,7 @@
 //! Finding a tool's credentials: on the call, on the client, in its sources, then in the
 //! environment.
 
+mod environment;
 mod oauth;
 mod redact;
 mod source;
@@ -12,8 +13,9 @@ use base64::engine::general_purpose::STANDARD;
 use matimo_spec::{Definition, Execution, Field, validate};
 use serde_json::Value;
 
+pub(crate) use environment::Variables;
 pub use oauth::{OAuthRefresh, OAuthRefreshBuilder};
-pub(crate) use redact::{MASK, Redactor, url_password};
+pub(crate) use redact::{MASK, Redactor, Secret, url_password};
 pub use source::{CredentialRequest, CredentialSource, CredentialStatus};
 
 use crate::pipeline::Options;
@@ -21,12 +23,12 @@ use crate::{Client, Error, ErrorCode, Result, Tool};
 
 /// Credentials that code supplied by name.
 #[derive(Clone, Default)]
-pub(crate) struct Given(Vec<(String, String)>);
+pub(crate) struct Given(Vec<(String, Secret)>);
 
 impl Given {
     pub fn set(&mut self, name: String, value: String) {
         self.0.retain(|(earlier, _)| !same_name(earlier, &name));
-        self.0.push((name, value));
+        self.0.push((name, value.trim().into()));
     }
 
     /// These, and those of `inherited` that they don't replace.
@@ -34,8 +36,8 @@ impl Given {
         Self(self.0.iter().chain(inherited.iter().flat_map(|given| &given.0)).cloned().collect())
     }
 
-    fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().find(|(given, _)| same_name(given, name)).map(|(_, value)| value.as_str())
+    fn get(&self, name: &str) -> Option<&Secret> {
+        self.0.iter().find(|(given, _)| same_name(given, name)).map(|(_, value)| value)
     }
 }
 
@@ -54,21 +56,6 @@ fn unprefixed(name: &str) -> &str {
     name.strip_prefix("MATIMO_").unwrap_or(name)
 }
 
-/// The environment variables that may hold a credential, in the order that they are read.
-pub(crate) fn variables(tool: &str, credential: &str) -> Vec<String> {
-    let tool = tool.to_uppercase().replace(|c: char| !c.is_alphanumeric(), "_");
-    let mut names = Vec::new();
-    for prefix in [&format!("MATIMO_{tool}_"), "MATIMO_", ""] {
-        let name = if prefix.is_empty() { credential } else { unprefixed(credential) };
-        for variable in [format!("{prefix}{name}"), format!("{prefix}{}", name.to_uppercase())] {
-            if !names.contains(&variable) {
-                names.push(variable);
-            }
-        }
-    }
-    names
-}
-
 /// Where one call looks.
 pub(crate) struct Lookup<'a> {
     pub tool: &'a Tool,
@@ -79,7 +66,7 @@ pub(crate) struct Lookup<'a> {
 /// A credential's value, and the client's source that it came from, if one.
 #[derive(Clone)]
 pub(crate) struct Found {
-    pub value: String,
+    pub value: Secret,
     source: Option<usize>,
 }
 
@@ -89,21 +76,22 @@ impl Lookup<'_> {
         let parent = self.options.parent.as_ref();
         let given = self.options.credentials.get(name).or_else(|| parent?.given().get(name));
         if let Some(value) = given.or_else(|| self.client.0.credentials.get(name)) {
-            return supplied(name, value, None).map(Some);
+            return supplied(name, value.clone(), None).map(Some);
         }
         for (position, source) in self.client.0.sources.iter().enumerate() {
             if let Some(value) = source.get(CredentialRequest::new(self.tool.name(), name)).await? {
-                return supplied(name, &value, Some(position)).map(Some);
+                return supplied(name, value.trim().into(), Some(position)).map(Some);
             }
         }
         if !self.client.reads_environment() {
             return Ok(None);
         }
         // A step answers to the variables of the tool that the operator knows.
-        match parent {
-            Some(parent) => from_environment(&variables(parent.tool().name(), name)),
-            None => from_environment(&self.tool.variables()[index]),
-        }
+        let value = match parent {
+            Some(parent) => Variables::new(parent.tool().name(), name).read()?,
+            None => self.tool.variables()[index].read()?,
+        };
+        Ok(value.map(|value| Found { value, source: None }))
     }
 
     /// A mistyped name on a call must not let the call go out with someone else's token.
@@ -123,24 +111,11 @@ impl Lookup<'_> {
     }
 }
 
-fn supplied(name: &str, value: &str, source: Option<usize>) -> Result<Found> {
-    match value.trim() {
+fn supplied(name: &str, value: Secret, source: Option<usize>) -> Result<Found> {
+    match value.as_str() {
         "" => Err(auth_failed(name, format!("the value supplied for the credential `{name}` is empty"))),
-        value => Ok(Found { value: value.to_owned(), source }),
+        _ => Ok(Found { value, source }),
     }
-}
-
-fn from_environment(variables: &[String]) -> Result<Option<Found>> {
-    for variable in variables {
-        let Some(value) = std::env::var_os(variable) else {
-            continue;
-        };
-        let value = value.to_str().ok_or_else(|| auth_failed(variable, format!("`{variable}` is not UTF-8")))?;
-        if !value.trim().is_empty() {
-            return supplied(variable, value, None).map(Some);
-        }
-    }
-    Ok(None)
 }
 
 pub(crate) fn auth_failed(name: &str, message: String) -> Error {
@@ -152,7 +127,7 @@ pub(crate) fn auth_failed(name: &str, message: String) -> Error {
 pub(crate) struct Credentials {
     values: Vec<Option<Found>>,
     /// Everything that must not be shown: secrets, earlier values of them, and their derivatives.
-    secrets: Vec<String>,
+    secrets: Vec<Secret>,
 }
 
 impl Credentials {
@@ -171,9 +146,9 @@ impl Credentials {
             let Some(Found { value, .. }) = &self.values[index] else {
                 continue;
             };
-            if let Some(password) = url_password(value) {
-                let decoded = percent_encoding::percent_decode_str(&value[password]).decode_utf8_lossy();
-                self.secrets.push(decoded.into_owned());
+            if let Some(password) = url_password(value.as_str()) {
+                let decoded = percent_encoding::percent_decode_str(&value.as_str()[password]).decode_utf8_lossy();
+                self.secrets.push(decoded.into());
             }
             if !credential.setting {
                 self.secrets.push(value.clone());
@@ -183,7 +158,7 @@ impl Credentials {
             && let Some((user, password)) = http.basic
             && let (Some(user), Some(password)) = (&self.values[user], &self.values[password])
         {
-            self.secrets.push(basic_token(&user.value, &password.value));
+            self.secrets.push(basic_token(user.value.as_str(), password.value.as_str()).into());
         }
         Ok(())
     }
@@ -220,7 +195,7 @@ impl Credentials {
         for (credential, found) in tool.definition().credentials.iter().zip(&self.values) {
             if let Some(Found { value, source: Some(source) }) = found {
                 let request = CredentialRequest::new(tool.name(), &credential.name);
-                renewed |= client.0.sources[*source].rejected(request, value).await;
+                renewed |= client.0.sources[*source].rejected(request, value.as_str()).await;
             }
         }
         renewed
@@ -230,16 +205,16 @@ impl Credentials {
         &self.values
     }
 
-    pub fn secrets(&self) -> &[String] {
+    pub fn secrets(&self) -> &[Secret] {
         &self.secrets
     }
 
-    pub fn keep_secrets(&mut self, more: Vec<String>) {
-        self.secrets.extend(more);
+    pub fn keep_secrets(&mut self, more: Vec<impl Into<Secret>>) {
+        self.secrets.extend(more.into_iter().map(Into::into));
     }
 
-    pub fn redactor(&self) -> Redactor {
-        Redactor::new(&self.secrets)
+    pub fn redactor(&self) -> Redactor<'_> {
+        Redactor(&self.secrets)
     }
 }
 

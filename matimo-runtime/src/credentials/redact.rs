@@ -1,9 +1,11 @@
 //! Removing secrets from what a service echoes: plain, percent-encoded, JSON-escaped or in base64.
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use memchr::memmem::Finder;
 use serde_json::Value;
 
 use crate::reply::json_text;
@@ -14,42 +16,61 @@ pub(crate) const MASK: &str = "***";
 const DISTINCTIVE: usize = 8;
 const MOST_BACKSLASHES: usize = 64;
 
-pub(crate) struct Redactor(Vec<Needle>);
+/// A credential's value. Clones share its spellings, so a client works them out once for all calls.
+#[derive(Clone)]
+pub(crate) struct Secret(Arc<(String, OnceLock<Vec<Needle>>)>);
+
+impl Secret {
+    pub fn as_str(&self) -> &str {
+        &self.0.0
+    }
+
+    fn needles(&self) -> &[Needle] {
+        self.0.1.get_or_init(|| {
+            let secret = self.as_str().as_bytes();
+            let base64 = |bytes| Needle::new(STANDARD_NO_PAD.encode(bytes).into_bytes());
+            // Inside longer base64, the spelling depends on where the secret starts. Each needle
+            // is the whole groups of three bytes at one of the three alignments.
+            let aligned = |skipped: usize| base64(secret[skipped..].as_chunks::<3>().0.as_flattened());
+            match secret.len() {
+                0 => Vec::new(),
+                1..DISTINCTIVE => vec![Needle::new(secret.to_vec()), base64(secret)],
+                _ => vec![Needle::new(secret.to_vec()), aligned(0), aligned(1), aligned(2)],
+            }
+        })
+    }
+}
+
+impl<T: Into<String>> From<T> for Secret {
+    fn from(text: T) -> Self {
+        Self(Arc::new((text.into(), OnceLock::new())))
+    }
+}
+
+impl PartialEq for Secret {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str()
+    }
+}
 
 /// One spelling of a secret.
 struct Needle {
     bytes: Vec<u8>,
     /// Its longest run of letters and digits. Encoders leave those alone, so a text without the
     /// run can't hold the secret, and most texts are cleared by one fast search.
-    anchor: Range<usize>,
+    anchor: Finder<'static>,
 }
 
-impl Redactor {
-    pub fn new(secrets: &[String]) -> Self {
-        let mut needles = Vec::with_capacity(secrets.len() * 4);
-        for secret in secrets.iter().filter(|secret| !secret.is_empty()) {
-            needles.push(Needle::new(secret.as_bytes().to_vec()));
-            if secret.len() < DISTINCTIVE {
-                needles.push(Needle::new(STANDARD_NO_PAD.encode(secret).into_bytes()));
-                continue;
-            }
-            // Inside longer base64, the spelling depends on where the secret starts. Each needle
-            // is the whole groups of three bytes at one of the three alignments.
-            for skipped in 0..3 {
-                let rest = &secret.as_bytes()[skipped..];
-                needles.push(Needle::new(STANDARD_NO_PAD.encode(&rest[..rest.len() / 3 * 3]).into_bytes()));
-            }
-        }
-        Self(needles)
-    }
+pub(crate) struct Redactor<'a>(pub &'a [Secret]);
 
-    fn may_occur_in(&self, text: &[u8]) -> bool {
-        self.0.iter().any(|needle| needle.may_occur_in(text))
+impl Redactor<'_> {
+    fn needles_in(&self, text: &[u8]) -> impl Iterator<Item = &Needle> {
+        self.0.iter().flat_map(Secret::needles).filter(|needle| needle.may_occur_in(text))
     }
 
     /// The bytes without their secrets, if they hold any.
     pub fn bytes(&self, text: &[u8]) -> Option<Vec<u8>> {
-        let needles: Vec<_> = self.0.iter().filter(|needle| needle.may_occur_in(text)).collect();
+        let needles: Vec<_> = self.needles_in(text).collect();
         if needles.is_empty() {
             return None;
         }
@@ -80,7 +101,7 @@ impl Redactor {
 
     /// Redacts JSON text, which stays valid and otherwise unchanged.
     pub fn json(&self, json: &mut String) {
-        if !self.may_occur_in(json.as_bytes()) {
+        if self.needles_in(json.as_bytes()).next().is_none() {
             return;
         }
         if !json_text::is_valid(json) {
@@ -110,18 +131,12 @@ impl Redactor {
 
 impl Needle {
     fn new(bytes: Vec<u8>) -> Self {
-        let (mut anchor, mut start) = (0..0, 0);
-        for run in bytes.split(|byte| !byte.is_ascii_alphanumeric()) {
-            if run.len() > anchor.len() {
-                anchor = start..start + run.len();
-            }
-            start += run.len() + 1;
-        }
-        Self { bytes, anchor }
+        let longest = bytes.split(|byte| !byte.is_ascii_alphanumeric()).max_by_key(|run| run.len());
+        Self { anchor: Finder::new(longest.unwrap_or_default()).into_owned(), bytes }
     }
 
     fn may_occur_in(&self, text: &[u8]) -> bool {
-        text.len() >= self.bytes.len() && memchr::memmem::find(text, &self.bytes[self.anchor.clone()]).is_some()
+        text.len() >= self.bytes.len() && self.anchor.find(text).is_some()
     }
 
     fn end_of_match(&self, text: &[u8], start: usize) -> Option<usize> {
@@ -172,7 +187,7 @@ mod tests {
 
     fn redacted(secret: &str, text: &str) -> String {
         let mut text = text.to_owned();
-        Redactor::new(&[secret.to_owned()]).json(&mut text);
+        Redactor(&[secret.into()]).json(&mut text);
         text
     }
 

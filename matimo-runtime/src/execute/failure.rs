@@ -1,13 +1,14 @@
 //! Turning failed HTTP exchanges into errors.
 
-use std::error::Error as _;
+use std::error::Error as StdError;
 use std::time::{Duration, SystemTime};
 
+use hyper::header::{HeaderMap, LOCATION, RETRY_AFTER};
 use matimo_spec::SuccessWhen;
-use reqwest::header::{HeaderMap, LOCATION, RETRY_AFTER};
 use serde_json::Value;
 
 use super::Output;
+use super::connect::ProxyFailure;
 use super::public_address::NotPublic;
 use crate::credentials::Credentials;
 use crate::error::Repeat;
@@ -131,57 +132,21 @@ fn retry_after(headers: &HeaderMap, throttled: bool) -> Option<Duration> {
     Some(if reset.as_secs() > 1_000_000_000 { until(SystemTime::UNIX_EPOCH.checked_add(reset)?) } else { reset })
 }
 
-fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn std::error::Error + 'static)> {
-    std::iter::successors(error.source(), |cause| (*cause).source())
+pub(super) fn causes<'a>(error: &'a (dyn StdError + 'static)) -> impl Iterator<Item = &'a (dyn StdError + 'static)> {
+    std::iter::successors(Some(error), |cause| (*cause).source())
 }
 
-/// The two ways in which an HTTP/2 server promises that it has not processed a request (RFC 9113, 8.7).
-pub(super) fn was_not_read(error: &reqwest::Error) -> bool {
-    causes(error).filter_map(|cause| cause.downcast_ref::<h2::Error>()).any(|error| {
-        let promise = if error.is_go_away() { h2::Reason::NO_ERROR } else { h2::Reason::REFUSED_STREAM };
-        error.is_remote() && error.reason() == Some(promise)
-    })
-}
-
-/// The URL is left out of the error, since its query may hold a key.
-pub(super) fn network(error: reqwest::Error, url: &url::Url) -> Error {
-    let error = error.without_url();
-    let causes: Vec<_> = causes(&error).collect();
-    if let Some(refusal) = causes.iter().find_map(|cause| cause.downcast_ref::<NotPublic>()) {
+/// Only the host is named, since the URL's query may hold a key.
+pub(super) fn network(error: &(dyn StdError + 'static), url: &url::Url) -> Error {
+    if let Some(refusal) = causes(error).find_map(|cause| cause.downcast_ref::<NotPublic>()) {
         return refusal.into();
     }
-    let cause = causes.last().map_or(error.to_string(), ToString::to_string);
-    let host = url.host_str().unwrap_or_default();
-    if error.is_builder() {
-        Error::new(
-            ErrorCode::InvalidParameter,
-            format!("the request to {host} can't be sent, as its URL is too long or not valid"),
-        )
-    } else if error.is_connect() {
-        Error::new(ErrorCode::NetworkError, format!("can't connect to {host}: {cause}")).with_repeat(Repeat::Safely)
+    let (host, cause) = (url.host_str().unwrap_or_default(), causes(error).last().unwrap_or(error));
+    if error.downcast_ref().is_some_and(hyper_util::client::legacy::Error::is_connect) {
+        let way = if causes(error).any(<dyn StdError>::is::<ProxyFailure>) { " through the proxy" } else { "" };
+        Error::new(ErrorCode::NetworkError, format!("can't connect to {host}{way}: {cause}"))
+            .with_repeat(Repeat::Safely)
     } else {
         Error::new(ErrorCode::NetworkError, format!("the exchange with {host} broke off: {cause}"))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[tokio::test]
-    async fn only_a_refused_stream_counts_as_not_read() {
-        for (reason, expected) in [(h2::Reason::REFUSED_STREAM, true), (h2::Reason::INTERNAL_ERROR, false)] {
-            let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-            let url = format!("http://{}", listener.local_addr().unwrap());
-            tokio::spawn(async move {
-                let mut connection = h2::server::handshake(listener.accept().await.unwrap().0).await.unwrap();
-                while let Some(Ok((_, mut reply))) = connection.accept().await {
-                    reply.send_reset(reason);
-                }
-            });
-            let client = reqwest::Client::builder().tls_backend_preconfigured(crate::execute::tls_config().unwrap());
-            let error = client.no_proxy().http2_prior_knowledge().build().unwrap().post(url).send().await.unwrap_err();
-            assert_eq!(was_not_read(&error), expected);
-        }
     }
 }

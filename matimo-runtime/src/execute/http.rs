@@ -1,19 +1,22 @@
-//! Sending a request, following its redirects and reading the reply.
+//! One exchange: a request, its redirects and the verdict on its reply.
 
 use bytes::Bytes;
+use hyper::Response;
+use hyper::body::Incoming;
+use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
 use matimo_spec::{Definition, Execution, Method};
-use reqwest::header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
 use url::Url;
 
 use super::parse_url::parse_url;
-use super::{MAX_OUTPUT_BYTES, Output, failure, public_address, transport};
+use super::receive::read;
+use super::transport::Pool;
+use super::{MAX_OUTPUT_BYTES, Output, failure, public_address};
 use crate::credentials::{Credentials, basic_token};
 use crate::error::Repeat;
-use crate::reply::Body;
+
 use crate::{Client, Error, ErrorCode, Result};
 
 const MOST_REDIRECTS: usize = 5;
-const MOST_RESENDS: usize = 2;
 
 /// A request that is ready to send.
 pub(crate) struct Outgoing {
@@ -97,7 +100,8 @@ pub(super) async fn exchange(
     // credentials: in both cases a failure no longer means that the request did not run.
     let mut moved_on = false;
     for _ in 0..=MOST_REDIRECTS {
-        let outcome = match request.send().await {
+        let pool = Pool::current(request.target.is_guarded())?;
+        let outcome = match pool.send(&request).await {
             Ok(response) if !reach.follows_redirects && response.status().is_redirection() => {
                 return read(response, request.method, request.target.url, reach.max_bytes).await;
             }
@@ -143,37 +147,9 @@ impl Outgoing {
         let _ = (url.set_username(""), url.set_password(None));
     }
 
-    /// An HTTP/2 server may turn a request away unread, as it does when it retires a connection.
-    /// reqwest would resend it too, but only by copying every request in advance.
-    async fn send(&self) -> Result<reqwest::Response> {
-        let client = transport::client(self.target.is_guarded())?;
-        tracing::debug!(method = self.method.as_str(), "sending");
-        let mut resends = 0..MOST_RESENDS;
-        loop {
-            match client.execute(self.to_request()?).await {
-                Err(error) if failure::was_not_read(&error) && resends.next().is_some() => {}
-                outcome => return outcome.map_err(|error| failure::network(error, &self.target.url)),
-            }
-        }
-    }
-
-    fn to_request(&self) -> Result<reqwest::Request> {
-        let method = reqwest::Method::from_bytes(self.method.as_str().as_bytes()).map_err(Error::failed)?;
-        let mut request = reqwest::Request::new(method, self.target.url.clone());
-        *request.headers_mut() = self.headers.clone();
-        *request.body_mut() = self.body.clone().map(Into::into);
-        // Some servers answer 411 to a write that doesn't state its length.
-        if matches!(self.method, Method::Post | Method::Put | Method::Patch)
-            && self.body.as_ref().is_none_or(Bytes::is_empty)
-        {
-            request.headers_mut().insert(CONTENT_LENGTH, HeaderValue::from_static("0"));
-        }
-        Ok(request)
-    }
-
     /// Becomes the request that a redirect asks for, if the reply is one that may be followed, and
     /// says whether the method or the origin changed.
-    fn follow(&mut self, response: &reqwest::Response, client: &Client) -> Result<Option<bool>> {
+    fn follow(&mut self, response: &Response<Incoming>, client: &Client) -> Result<Option<bool>> {
         let status = response.status().as_u16();
         let (301..=303 | 307 | 308, Some(location)) = (status, response.headers().get(LOCATION)) else {
             return Ok(None);
@@ -201,23 +177,4 @@ impl Outgoing {
         self.target = next;
         Ok(Some(becomes_get || leaves_origin))
     }
-}
-
-async fn read(mut response: reqwest::Response, method: Method, url: Url, max_bytes: usize) -> Result<Output> {
-    let too_large = || match max_bytes % (1 << 20) {
-        0 => Error::failed(format!("the reply is over the limit of {} MiB", max_bytes >> 20)),
-        _ => Error::failed(format!("the reply is over the limit of {max_bytes} bytes")),
-    };
-    let announced = response.content_length().filter(|_| method != Method::Head).unwrap_or(0);
-    let announced = usize::try_from(announced).ok().filter(|length| *length <= max_bytes).ok_or_else(too_large)?;
-    let mut bytes = Vec::with_capacity(announced);
-    while let Some(chunk) = response.chunk().await.map_err(|error| failure::network(error, &url))? {
-        if bytes.len() + chunk.len() > max_bytes {
-            return Err(too_large());
-        }
-        bytes.extend_from_slice(&chunk);
-    }
-    let headers = std::mem::take(response.headers_mut());
-    let body = Body::decode(bytes, headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()));
-    Ok(Output { status: response.status().as_u16(), headers, body, url: Some(url) })
 }

@@ -1,20 +1,23 @@
 //! One attempt at a call, and the rules for making another.
 
 mod command;
+mod connect;
 mod failure;
 mod function;
 mod http;
 mod parse_url;
 mod public_address;
 mod rate_limit;
+mod receive;
 mod request;
 mod retry;
+mod tls;
 mod transport;
 
 use std::pin::pin;
 
+use hyper::header::HeaderMap;
 use matimo_spec::Execution;
-use reqwest::header::HeaderMap;
 
 pub(crate) use command::run as run_command;
 pub(crate) use function::handler;
@@ -23,7 +26,7 @@ pub(crate) use rate_limit::RateLimits;
 pub use request::Request;
 pub(crate) use request::send_undeclared;
 pub(crate) use retry::retry_delay;
-pub use transport::tls_config;
+pub use tls::tls_config;
 
 use crate::pipeline::Job;
 use crate::reply::Body;

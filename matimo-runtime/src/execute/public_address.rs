@@ -1,9 +1,8 @@
 //! Keeping a URL that a caller picked away from the operator's own network.
 
 use std::fmt;
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
 
 use crate::{Error, ErrorCode, Result};
@@ -35,19 +34,9 @@ pub(super) fn check_literal(url: &Url) -> Result<()> {
     if is_public(address) { Ok(()) } else { Err((&NotPublic(address.to_string())).into()) }
 }
 
-/// The connection uses the very addresses that were checked, so a name can't change in between.
-pub(super) struct PublicResolver;
-
-impl Resolve for PublicResolver {
-    fn resolve(&self, name: Name) -> Resolving {
-        Box::pin(async move {
-            let addresses: Vec<_> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
-            if !addresses.iter().all(|address| is_public(address.ip())) {
-                return Err(NotPublic(name.as_str().to_owned()).into());
-            }
-            Ok(Box::new(addresses.into_iter()) as Addrs)
-        })
-    }
+/// A name is refused if any of its addresses is.
+pub(super) fn check_resolved(name: &str, addresses: &[SocketAddr]) -> Result<(), NotPublic> {
+    if addresses.iter().all(|address| is_public(address.ip())) { Ok(()) } else { Err(NotPublic(name.to_owned())) }
 }
 
 /// Follows IANA's registries of special-purpose addresses.

@@ -1,7 +1,7 @@
 //! Requests that a handler builds itself.
 
+use hyper::header::{HeaderMap, HeaderName, HeaderValue};
 use matimo_spec::Method;
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
 use super::{MAX_OUTPUT_BYTES, Outgoing, Output, Target, http};
 use crate::credentials::Credentials;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use hyper::header::LINK;
 use matimo_spec::{Execution, Http, Kind, NextPage as Source, Pagination, QueryPair, validate};
-use reqwest::header::LINK;
 use serde_json::{Map, Value};
 use url::Url;
 
@@ -52,7 +52,7 @@ pub(super) fn step(reply: &Reply) -> Result<Option<Step>> {
         }
         Source::Url(pointer) => at(pointer).map(|json| link(&json_text::unquote(json))).transpose(),
         Source::Link => {
-            let headers = reply.headers.get_all(LINK).into_iter().filter_map(|header| header.to_str().ok());
+            let headers = reply.headers().get_all(LINK).into_iter().filter_map(|header| header.to_str().ok());
             headers.filter_map(next_in_link_header).next().map(link).transpose()
         }
         Source::Page(slot) | Source::Offset(slot) => counted_step(reply, pagination, *slot),

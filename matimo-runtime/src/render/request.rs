@@ -1,7 +1,7 @@
 //! A whole HTTP request.
 
+use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use matimo_spec::{Body, Escape, Http, Part};
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 
 use super::{Preview, Values, address, body};
@@ -64,8 +64,7 @@ fn with_body(http: &Http, values: &Values<'_>, headers: &mut HeaderMap) -> Resul
 }
 
 fn headers(http: &Http, values: &Values<'_>) -> Result<HeaderMap> {
-    // The transport adds a few of its own.
-    let mut headers = HeaderMap::with_capacity(http.headers.len() + 6);
+    let mut headers = HeaderMap::new();
     for (name, template) in http.headers.iter().filter(|(_, template)| !values.is_absent(template)) {
         let invalid = || Error::new(ErrorCode::InvalidSchema, format!("`{name}` is not a valid header"));
         let Ok(mut value) = HeaderValue::from_bytes(values.text(template).as_bytes()) else {

@@ -8,13 +8,13 @@ use std::fmt;
 use std::ops::{ControlFlow, Deref};
 use std::sync::OnceLock;
 
+use hyper::header::{HeaderMap, HeaderValue};
 use matimo_spec::Kind;
-use reqwest::header::{HeaderMap, HeaderValue};
 use serde_json::Value;
 
 pub(crate) use body::Body;
 
-use crate::credentials::Credentials;
+use crate::credentials::{Credentials, MASK};
 use crate::execute::Output;
 use crate::typed::{self, Data};
 use crate::{NextPage, Tool, paging};
@@ -22,7 +22,9 @@ use crate::{NextPage, Tool, paging};
 /// A reply and what is needed to read it, the same for every output type.
 pub(crate) struct Reply {
     pub status: u16,
-    pub headers: HeaderMap,
+    headers: HeaderMap,
+    /// Few callers look at the headers, so their secrets are removed on first use.
+    redacted_headers: OnceLock<Box<HeaderMap>>,
     pub body: Body,
     pub url: Option<url::Url>,
     pub tool: Tool,
@@ -36,22 +38,37 @@ impl Reply {
     pub fn new(output: Output, tool: Tool, slots: Vec<Option<Value>>, credentials: Credentials) -> Self {
         let Output { status, headers, body, url } = output;
         let slots = if tool.definition().pagination().is_some() { slots } else { Vec::new() };
-        Self { status, headers, body, url, tool, slots, credentials, is_redacted: false }
+        Self {
+            status,
+            headers,
+            redacted_headers: OnceLock::new(),
+            body,
+            url,
+            tool,
+            slots,
+            credentials,
+            is_redacted: false,
+        }
     }
 
     pub fn redact(&mut self) {
         self.is_redacted = true;
-        if self.credentials.secrets().is_empty() {
-            return;
+        self.body.redact(&self.credentials.redactor());
+    }
+
+    pub fn headers(&self) -> &HeaderMap {
+        if !self.is_redacted {
+            return &self.headers;
         }
-        let redactor = self.credentials.redactor();
-        self.body.redact(&redactor);
-        for value in self.headers.values_mut() {
-            if let Some(clean) = redactor.bytes(value.as_bytes()).and_then(|clean| HeaderValue::from_bytes(&clean).ok())
-            {
-                *value = clean;
+        self.redacted_headers.get_or_init(|| {
+            let mut headers = self.headers.clone();
+            for value in headers.values_mut() {
+                if let Some(clean) = self.credentials.redactor().bytes(value.as_bytes()) {
+                    *value = HeaderValue::from_bytes(&clean).unwrap_or(HeaderValue::from_static(MASK));
+                }
             }
-        }
+            headers.into()
+        })
     }
 
     /// The text that the definition's `output_schema` describes, and whether it should be JSON.
@@ -74,9 +91,15 @@ impl Reply {
         }
     }
 
+    fn without_secrets<'a>(&self, mut json: Cow<'a, str>) -> Cow<'a, str> {
+        if !self.is_redacted {
+            self.credentials.redactor().json(json.to_mut());
+        }
+        json
+    }
+
     fn debug(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut body = self.body.text().unwrap_or("<bytes>").to_owned();
-        self.credentials.redactor().json(&mut body);
+        let body = self.without_secrets(self.body.text().unwrap_or("<bytes>").into());
         f.debug_struct("Response").field("status", &self.status).field("body", &body).finish_non_exhaustive()
     }
 }
@@ -117,7 +140,7 @@ impl<T> Response<T> {
 
     /// The HTTP headers; none for a command or function.
     pub fn headers(&self) -> &HeaderMap {
-        &self.reply.headers
+        self.reply.headers()
     }
 
     /// Where an HTTP reply came from, after any redirects. Its query may hold a credential.
@@ -159,11 +182,8 @@ impl<T> Response<T> {
     }
 
     /// JSON text from this reply without the secrets that a typed call's reply may still hold.
-    pub(crate) fn without_secrets<'a>(&self, mut json: Cow<'a, str>) -> Cow<'a, str> {
-        if !self.reply.is_redacted {
-            self.reply.credentials.redactor().json(json.to_mut());
-        }
-        json
+    pub(crate) fn without_secrets<'a>(&self, json: Cow<'a, str>) -> Cow<'a, str> {
+        self.reply.without_secrets(json)
     }
 
     /// The tool that was called.

@@ -121,7 +121,7 @@ impl OAuthRefresh {
             let stored = timeout(LONGEST_STEP, store(token.clone())).await;
             stored.unwrap_or_else(|_| Err("it took too long".to_owned())).map_err(|reason| {
                 let message = format!("the new refresh token for {credential} could not be stored: {reason}");
-                auth_failed(credential, message).retryable().redacted(&Redactor::new(&[token]))
+                auth_failed(credential, message).retryable().redacted(&Redactor(&[token.into()]))
             })?;
         } else {
             tracing::warn!(credential, "the service issued a new refresh token, which is kept in memory only");

@@ -1,73 +1,11 @@
-//! The process's HTTP connection pools.
+//! TLS for every connection that a tool makes.
 
-use std::sync::{Arc, LazyLock, OnceLock, RwLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{self, CryptoProvider};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{ClientConfig, DigitallySignedStruct, SignatureScheme};
-use tokio::runtime::{Handle, Id};
-
-use super::public_address::PublicResolver;
-use crate::{Error, ErrorCode, Result, unpoisoned};
-
-const USER_AGENT: &str = concat!("matimo/", env!("CARGO_PKG_VERSION"));
-
-/// A connection works only while the runtime that opened it runs, so each runtime has its own
-/// pool. Guarded requests have another, so that they never reuse an unchecked connection.
-type PoolKey = (Id, bool);
-
-static POOLS: RwLock<Vec<(PoolKey, reqwest::Client)>> = RwLock::new(Vec::new());
-
-/// Lives in a task that never ends, so it is dropped when its runtime is.
-struct RemoveWithRuntime(PoolKey);
-
-impl Drop for RemoveWithRuntime {
-    fn drop(&mut self) {
-        unpoisoned(POOLS.write()).retain(|(key, _)| *key != self.0);
-    }
-}
-
-pub(super) fn client(guarded: bool) -> Result<reqwest::Client> {
-    let runtime = Handle::current();
-    let key = (runtime.id(), guarded);
-    let find =
-        |pools: &[(PoolKey, reqwest::Client)]| pools.iter().find(|pool| pool.0 == key).map(|pool| pool.1.clone());
-    if let Some(client) = find(&unpoisoned(POOLS.read())) {
-        return Ok(client);
-    }
-    let client =
-        build(guarded).map_err(|error| Error::new(ErrorCode::UnknownError, format!("can't set up HTTP: {error}")))?;
-    {
-        let mut pools = unpoisoned(POOLS.write());
-        if let Some(raced) = find(&pools) {
-            return Ok(raced);
-        }
-        pools.push((key, client.clone()));
-    }
-    let removal = RemoveWithRuntime(key);
-    runtime.spawn(async move {
-        let _removal = removal;
-        std::future::pending::<()>().await;
-    });
-    Ok(client)
-}
-
-fn build(guarded: bool) -> Result<reqwest::Client, Box<dyn std::error::Error>> {
-    let mut tls = tls_config()?;
-    tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-    let mut builder = reqwest::Client::builder()
-        .tls_backend_preconfigured(tls)
-        .redirect(reqwest::redirect::Policy::none())
-        .referer(false)
-        .retry(reqwest::retry::never())
-        .user_agent(USER_AGENT);
-    if guarded {
-        // A proxy would resolve the name itself, past our check.
-        builder = builder.no_proxy().dns_resolver(PublicResolver);
-    }
-    Ok(builder.build()?)
-}
 
 /// TLS that trusts the platform's certificates, on the application's crypto provider if it has
 /// installed one, and else on ring. Nothing process-wide is changed.
