@@ -6,9 +6,8 @@ use rmcp::{ErrorData, model};
 
 use super::result::Stop;
 use super::search::{self, Forwarded};
-use crate::spec::Kind;
-use crate::spec::validate::{self, Problem};
-use crate::{Dialect, Error, Result, Tool, Toolset, Value};
+
+use crate::{Dialect, Result, Tool, Toolset, Value};
 
 pub struct Catalog {
     /// The last listing, and the generation of the tools that it was made from.
@@ -57,23 +56,12 @@ impl Catalog {
         let listed = self.gateway.as_ref().unwrap_or(&self.offered);
         let tool =
             listed.find_for_model(name).map_err(|error| ErrorData::invalid_params(error.message().to_owned(), None))?;
-        refuse_rounded(&arguments).map_err(|problems| Error::validation(name, &problems))?;
+
         if self.gateway.is_none() || tool.name() != search::CALL_TOOL {
             return Ok(Target::new(listed, tool, arguments, None));
         }
         let Forwarded { name, arguments, fields } = Forwarded::read(tool, arguments)?;
         Ok(Target::new(&self.offered, self.offered.find_for_model(&name)?, arguments.into(), Some(fields)))
-    }
-}
-
-/// rmcp has already parsed the arguments, so a whole number past 64 bits is a float by now. The
-/// validator knows one, but does not look inside free-form JSON.
-fn refuse_rounded(value: &Value) -> Result<(), Vec<Problem>> {
-    match value {
-        Value::Number(number) if number.is_f64() => validate::value(&Kind::Number.into(), &mut value.clone()),
-        Value::Array(items) => items.iter().try_for_each(refuse_rounded),
-        Value::Object(entries) => entries.values().try_for_each(refuse_rounded),
-        _ => Ok(()),
     }
 }
 

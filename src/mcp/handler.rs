@@ -10,12 +10,12 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::Semaphore;
 
-use super::Server;
 use super::approval::Approvals;
 use super::catalog::{Catalog, Target};
 use super::http::Handshake;
 use super::result::{self, Stop};
 use super::seal::Seal;
+use super::{Server, verbatim};
 use crate::{Error, ErrorCode, Result};
 
 /// The most calls that may run, or wait for approval, at once.
@@ -52,8 +52,12 @@ impl Handler {
         let _running = self.calls.try_acquire().map_err(|_| {
             Error::new(ErrorCode::RateLimitExceeded, format!("the server is already running {MAX_CALLS} calls"))
         })?;
-        let Target { tools, name, arguments, fields } =
-            self.catalog.target(&request.name, request.arguments.unwrap_or_default().into())?;
+        let arguments = request.arguments.unwrap_or_default().into();
+        let rounded = verbatim::rounded_number(&arguments, &context.extensions);
+        let Target { tools, name, arguments, fields } = self.catalog.target(&request.name, arguments)?;
+        if let Some(complaint) = rounded {
+            return Err(Error::new(ErrorCode::ValidationFailed, format!("an argument for `{name}` {complaint}")).into());
+        }
         let ticket = self.approvals.redeem(request.request_state, request.input_responses)?;
         let reply = match tools.execute(name, arguments).await {
             Ok(reply) => reply,

@@ -16,8 +16,7 @@ mod http;
 mod result;
 mod seal;
 mod search;
-#[cfg(target_os = "linux")]
-mod socket;
+
 mod stdio;
 mod verbatim;
 
@@ -135,7 +134,7 @@ impl Server {
     /// Serves on stdin and stdout until the client hangs up. Nothing else may print to stdout.
     pub async fn serve_stdio(self) -> Result<()> {
         #[cfg(target_os = "linux")]
-        if let Some((input, output)) = socket::stdio() {
+        if let Some((input, output)) = stdio::socket::stdio() {
             return self.serve_streams(input, output).await;
         }
         let (input, output) = rmcp::transport::io::stdio_pipes();
@@ -159,11 +158,7 @@ impl Server {
     // A generic or `async` function is compiled in the crate that calls it, at every build of that
     // crate. These two are neither, so that rmcp's machinery is compiled here, once.
 
-    fn serving(
-        self,
-        input: Box<dyn AsyncRead + Send + Unpin>,
-        output: Box<dyn AsyncWrite + Send + Unpin>,
-    ) -> Result<BoxFuture<'static, Result<()>>> {
+    fn serving(self, input: stdio::Input, output: stdio::Output) -> Result<BoxFuture<'static, Result<()>>> {
         Ok(Box::pin(stdio::serve(Arc::new(Handler::new(&self)?), input, output, self.max_message_bytes)))
     }
 

@@ -1,14 +1,48 @@
 //! JSON text that passes through rmcp unchanged.
 //!
-//! rmcp's results hold a `Value`, which would round long numbers. So the text travels as a string
-//! in a marked object, and each transport puts it back in that object's place as it writes.
+//! rmcp's messages hold a `Value`, which rounds long numbers. So a request keeps its text beside
+//! it. A result's text travels as a string in a marked object, and each transport puts it back in
+//! that object's place as it writes.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use axum::body::Bytes;
+use axum::http::request::Parts;
 use memchr::memmem::Finder;
+use rmcp::model::{Extensions, JsonRpcMessage, JsonRpcResponse, ServerJsonRpcMessage, ServerResult};
+use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use uuid::Uuid;
+
+use crate::spec::validate;
+
+/// A request as the client wrote it.
+#[derive(Clone)]
+pub struct Sent(pub Bytes);
+
+/// The complaint about a number in a call's arguments that was rounded as they were read.
+pub fn rounded_number(arguments: &Value, extensions: &Extensions) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Request<'a> {
+        #[serde(borrow)]
+        params: &'a RawValue,
+    }
+    if !has_float(arguments) {
+        return None;
+    }
+    let Sent(text) = extensions.get().or_else(|| extensions.get::<Parts>()?.extensions.get())?;
+    let request = serde_json::from_slice::<Request>(text).map_err(|error| error.to_string());
+    request.and_then(|request| validate::parse_exact(request.params.get())).err()
+}
+
+fn has_float(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(has_float),
+        Value::Object(entries) => entries.values().any(has_float),
+        other => other.is_f64(),
+    }
+}
 
 /// Random, and never written out, so that no one's data can pass for it.
 static MARK: LazyLock<String> = LazyLock::new(|| Uuid::new_v4().simple().to_string());
@@ -35,22 +69,36 @@ fn replace_half_pairs(json: &mut String) {
     }
 }
 
-/// Whole serialized messages, with each stand-in replaced by its text.
-pub fn restore(messages: &[u8]) -> serde_json::Result<Cow<'_, [u8]>> {
-    let (mut restored, mut rest) = (Vec::new(), messages);
-    while let Some(start) = OPENING.find(rest) {
-        restored.reserve(rest.len());
-        restored.extend_from_slice(&rest[..start]);
-        rest = &rest[start + OPENING.needle().len()..];
-        let mut strings = serde_json::Deserializer::from_slice(rest).into_iter::<String>();
-        let json = strings.next().transpose()?.unwrap_or_default();
-        // A line break ends a message on either transport, and in JSON it is only spacing.
-        restored.extend(json.bytes().map(|byte| if matches!(byte, b'\n' | b'\r') { b' ' } else { byte }));
-        rest = rest.get(strings.byte_offset() + "}".len()..).unwrap_or_default();
+/// A message's bytes. Its text is taken out first, which spares escaping it and reading it back.
+pub fn serialize(mut message: ServerJsonRpcMessage) -> serde_json::Result<Vec<u8>> {
+    let mut text = String::new();
+    if let JsonRpcMessage::Response(JsonRpcResponse { result: ServerResult::CallToolResult(result), .. }) = &mut message
+        && let Some(Value::String(held)) = result.structured_content.as_mut().and_then(|object| object.get_mut(&*MARK))
+    {
+        text = std::mem::take(held);
     }
-    if restored.is_empty() {
-        return Ok(messages.into());
-    }
-    restored.extend_from_slice(rest);
-    Ok(restored.into())
+    let mut bytes = Vec::with_capacity(256 + text.len() * 5 / 2);
+    serde_json::to_writer(&mut bytes, &message)?;
+    put_back(bytes, Some(text))
+}
+
+/// A message that rmcp has serialized, with its stand-in replaced by the text.
+pub fn restore(message: Vec<u8>) -> serde_json::Result<Vec<u8>> {
+    put_back(message, None)
+}
+
+fn put_back(mut message: Vec<u8>, taken: Option<String>) -> serde_json::Result<Vec<u8>> {
+    let Some(start) = OPENING.find(&message) else { return Ok(message) };
+    let quoted = start + OPENING.needle().len();
+    let mut strings = serde_json::Deserializer::from_slice(&message[quoted..]).into_iter::<String>();
+    let held = strings.next().transpose()?;
+    let end = message.len().min(quoted + strings.byte_offset() + "}".len());
+    let mut json = taken.or(held).unwrap_or_default().into_bytes();
+    // A line break ends a message on either transport, and in JSON it is only spacing.
+    json.iter_mut().for_each(|byte| *byte = if matches!(byte, b'\n' | b'\r') { b' ' } else { *byte });
+    let rest = message.split_off(end);
+    message.truncate(start);
+    message.extend_from_slice(&json);
+    message.extend_from_slice(&rest);
+    Ok(message)
 }

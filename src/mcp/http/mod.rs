@@ -3,7 +3,6 @@
 mod access;
 mod sessions;
 
-use std::borrow::Cow;
 use std::fmt;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -26,7 +25,7 @@ pub(super) use self::access::Access;
 pub(super) use self::sessions::Handshake;
 use self::sessions::Sessions;
 use super::handler::Handler;
-use super::verbatim;
+use super::verbatim::{self, Sent};
 use crate::{BoxFuture, Error, Result};
 
 /// An HTTP server that has its address, and does not answer yet.
@@ -40,6 +39,7 @@ pub struct Listener {
 
 struct Endpoint {
     access: Access,
+    max_message_bytes: usize,
     sessions: Arc<Sessions>,
     in_session: StreamableHttpService<Arc<Handler>, Sessions>,
     /// For the newest revision, and for an older one's `initialize`.
@@ -59,7 +59,8 @@ impl Listener {
             let (handler, config) = (handler.clone(), config.clone().with_legacy_session_mode(in_session));
             StreamableHttpService::new(move || Ok(handler.clone()), sessions.clone(), config)
         };
-        let endpoint = Endpoint { access, in_session: service(true), sessionless: service(false), sessions };
+        let endpoint =
+            Endpoint { access, max_message_bytes, in_session: service(true), sessionless: service(false), sessions };
         let socket = TcpListener::bind(address).await;
         let socket = socket.map_err(|error| Error::failed(format!("can't listen on {address}: {error}")))?;
         Ok(Self { address: socket.local_addr()?, socket, endpoint, stop: config.cancellation_token })
@@ -99,11 +100,19 @@ impl fmt::Debug for Listener {
     }
 }
 
-async fn answer(State(endpoint): State<Arc<Endpoint>>, mut request: Request) -> Response {
+async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
     if !endpoint.access.admits(request.headers()) {
         let advice = "Unauthorized: send the server's token as `Authorization: Bearer TOKEN`";
         return (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], advice).into_response();
     }
+    let (head, body) = request.into_parts();
+    // The other way to fail is a client that has gone, and won't hear of it.
+    let Ok(body) = axum::body::to_bytes(body, endpoint.max_message_bytes).await else {
+        let refusal = format!("the message is over the limit of {} bytes", endpoint.max_message_bytes);
+        return (StatusCode::PAYLOAD_TOO_LARGE, refusal).into_response();
+    };
+    let mut request = Request::from_parts(head, Body::from(body.clone()));
+    request.extensions_mut().insert(Sent(body));
     let handshake = Handshake::default();
     request.extensions_mut().insert(handshake.clone());
     // GET opens a stream for unprompted messages. There are none, so it is refused in any revision.
@@ -125,9 +134,6 @@ async fn answer(State(endpoint): State<Arc<Endpoint>>, mut request: Request) -> 
     response.map(|body| Body::from_stream(body.into_data_stream().map(|frame| restore(frame?))))
 }
 
-fn restore(frame: Bytes) -> Result<Bytes, axum::BoxError> {
-    Ok(match verbatim::restore(&frame)? {
-        Cow::Owned(restored) => restored.into(),
-        Cow::Borrowed(_) => frame,
-    })
+fn restore(frame: Bytes) -> Result<Vec<u8>, axum::BoxError> {
+    Ok(verbatim::restore(frame.into())?)
 }

@@ -98,6 +98,16 @@ async fn every_revision_gets_a_long_reply_verbatim() {
 }
 
 #[tokio::test]
+async fn an_argument_is_not_rounded() {
+    let mock = Mock::start();
+    let server = Replica::start(Server::new(things(&mock))).await;
+    let session = server.session(OLD, json!({})).await;
+    let call = request(1, "tools/call", json!({"name": "get", "arguments": {"n": 77}}), OLD, &Value::Null);
+    let call = server.post(call.to_string().replace("77", "0.12345678901234567890123")).header(SESSION, session);
+    assert_fails(&next(&mut send(call).await).await, "more digits");
+}
+
+#[tokio::test]
 async fn foreign_hosts_and_origins_are_refused() {
     let mock = Mock::start();
     let plain = Replica::start(Server::new(things(&mock))).await;

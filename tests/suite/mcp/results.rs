@@ -74,9 +74,11 @@ async fn a_number_in_free_form_json_is_not_rounded_either() {
     let mut peer = Peer::connect(Server::new(toolset(&Mock::start(), [echo])), OLD).await;
     let call = json!({"name": "echo", "arguments": {"data": [{"id": 77}, 6.02214076e23, 0.1 + 0.2]}});
     assert_eq!(parse(text(&peer.call(call.clone()).await)), call["arguments"]);
-    let too_long = request(9, "tools/call", call, OLD, &json!({})).to_string().replace("77", "12345678901234567890123");
-    peer.send_bytes(too_long.as_bytes()).await;
-    assert_fails(&peer.receive().await, "more digits");
+    let message = request(9, "tools/call", call, OLD, &json!({})).to_string();
+    for too_long in ["12345678901234567890123", "1000000000000000000000000000001", "0.12345678901234567890123"] {
+        peer.send_bytes(message.replace("77", too_long).as_bytes()).await;
+        assert_fails(&peer.receive().await, &format!("{too_long}, which has more digits"));
+    }
 }
 
 #[tokio::test]

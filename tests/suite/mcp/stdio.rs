@@ -99,13 +99,26 @@ async fn bad_messages_leave_the_server_running() {
 }
 
 #[tokio::test]
-async fn an_oversized_message_is_refused_and_the_next_is_served() {
+async fn a_request_that_cannot_be_read_is_answered_and_the_next_is_served() {
     let mock = Mock::start();
-    let mut peer = Peer::connect(Server::new(things(&mock)).max_message_bytes(1000), OLD).await;
-    let refusal = peer.call(json!({"name": "get", "arguments": {"x": "x".repeat(100_000)}})).await;
-    assert_eq!((&refusal["id"], &refusal["error"]["code"]), (&json!(2), &json!(-32600)));
+    let mut peer = Peer::connect(Server::new(things(&mock)).max_message_bytes(100_000), OLD).await;
+    let long = format!(r#"{{"x":"{}","id":5}}"#, "x".repeat(300_000));
+    for (arguments, code) in [(&*long, -32600), (r#"{"x":"\ud83d"}"#, -32700), (r#"{"x":1e999}"#, -32700)] {
+        let rest =
+            format!(r#""method":"tools/call","params":{{"name":"get","arguments":{arguments}}},"jsonrpc":"2.0""#);
+        for line in [format!(r#"{{"id":7,{rest}}}"#), format!(r#"{{{rest},"id":7}}"#)] {
+            peer.send_bytes(line.as_bytes()).await;
+            let refusal = peer.receive().await;
+            assert_eq!((&refusal["id"], &refusal["error"]["code"]), (&json!(7), &json!(code)), "{refusal}");
+        }
+    }
+    peer.send_bytes(br#"{"jsonrpc":"1.0","method":"notifications/unanswered"}"#).await;
+    peer.send_bytes(b"{not json").await;
+    assert_eq!(peer.receive().await["error"]["code"], -32700);
     assert!(mock.take().is_empty());
-    assert_eq!(text(&peer.call(json!({"name": "get"})).await), "{}");
+    let call = request(8, "tools/call", json!({"name": "get"}), OLD, &json!({}));
+    peer.send_bytes(format!("\u{feff}{call}\r").as_bytes()).await;
+    assert_eq!(text(&peer.receive().await), "{}");
 }
 
 #[tokio::test]
