@@ -11,7 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 import yaml
 
 TOOLS = Path("tools")
-SETTINGS = {"TWILIO_ACCOUNT_SID": "AC" + "1" * 32}
+SETTINGS = {"TWILIO_ACCOUNT_SID": "AC" + "1" * 32, "MAILCHIMP_SERVER_PREFIX": "us6"}
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def samples(schema):
         case "string":
             values = [schema.get("example", "a@example.com")]
         case "array":
-            values = [[item, item] for item in samples(schema["items"])]
+            values = [[item, item] for item in samples(schema["items"])] if "items" in schema else []
         case _:
             values = []
     return values + [None] * schema.get("nullable", False)

@@ -45,4 +45,7 @@ output_schema:
     archived: {type: boolean}
 examples:
   - name: Write a note
-    params: {object_type: notes, properties: {hs_timestamp: '2027-01-04T09:00:00Z', hs_note_body: Wants a demo.}}
+    params:
+      object_type: notes
+      properties: {hs_timestamp: '2027-01-04T09:00:00Z', hs_note_body: Wants a demo.}
+      associations: [{to: {id: '101'}, types: [{associationCategory: HUBSPOT_DEFINED, associationTypeId: 202}]}]

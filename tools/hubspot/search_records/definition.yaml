@@ -86,3 +86,8 @@ output_schema:
 examples:
   - name: Find a company
     params: {object_type: companies, query: acme}
+  - name: The largest deals
+    params:
+      object_type: deals
+      filterGroups: [{filters: [{propertyName: amount, operator: GT, value: '10000'}]}]
+      sorts: [{propertyName: amount, direction: DESCENDING}]

@@ -26,4 +26,4 @@ output_schema:
     archived: {type: boolean}
 examples:
   - name: Change one property
-    params: {id: '101', properties: {phone: +15550100}}
+    params: {id: '101', properties: {phone: '+15550100'}}

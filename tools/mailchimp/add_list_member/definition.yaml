@@ -36,4 +36,4 @@ output_schema:
     last_changed: {type: string}
 examples:
   - name: Ask someone to confirm
-    params: {list_id: a1b2c3, email_address: ada@example.com, status: pending}
+    params: {list_id: a1b2c3, email_address: ada@example.com, status: pending, merge_fields: {FNAME: Ada}}

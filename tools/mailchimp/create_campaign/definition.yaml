@@ -67,3 +67,7 @@ output_schema:
 examples:
   - name: A newsletter
     params: {type: regular, list_id: a1b2c3, subject_line: January news}
+  - name: A weekly digest of a blog
+    params: {type: rss, list_id: a1b2c3, rss_opts: {feed_url: 'https://example.com/feed', frequency: weekly}}
+  - name: Try two subjects
+    params: {type: variate, list_id: a1b2c3, variate_settings: {winner_criteria: opens, subject_lines: [News, Offers]}}

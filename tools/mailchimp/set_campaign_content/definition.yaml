@@ -25,3 +25,5 @@ output_schema:
 examples:
   - name: A short mail
     params: {campaign_id: c4d5e6, html: '<p>Hello, *|FNAME|*.</p>'}
+  - name: Fill in a template
+    params: {campaign_id: c4d5e6, template_id: 7, sections: {body: '<p>Hello.</p>'}}

@@ -39,3 +39,5 @@ output_schema:
 examples:
   - name: Unsubscribe
     params: {list_id: a1b2c3, subscriber_hash: ada@example.com, status: unsubscribed}
+  - name: Correct a name
+    params: {list_id: a1b2c3, subscriber_hash: ada@example.com, merge_fields: {LNAME: King}}

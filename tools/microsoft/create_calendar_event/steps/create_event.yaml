@@ -34,3 +34,11 @@ output_schema:
       type: object
       properties:
         joinUrl: {type: string}
+examples:
+  - name: A meeting
+    params:
+      subject: Planning
+      start: '2027-01-04T09:00:00'
+      end: '2027-01-04T10:00:00'
+      body: {contentType: text, content: Next quarter}
+      attendees: [{emailAddress: {address: ada@example.com}, type: required}]

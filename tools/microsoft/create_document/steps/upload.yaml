@@ -6,7 +6,7 @@ parameters:
   parent_id: {type: string, required: true}
   filename: {type: string, required: true}
   conflict: {type: string, required: true}
-  content: {type: string, format: binary, required: true}
+  content: {type: string, format: binary, required: true, example: aGk=}
 execution:
   type: http
   method: PUT

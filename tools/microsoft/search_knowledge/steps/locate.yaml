@@ -1,7 +1,7 @@
 name: locate
 description: The address of a site or a drive.
 parameters:
-  kind: {type: string, required: true}
+  kind: {type: string, required: true, example: sites}
   id: {type: string, required: true}
 execution:
   type: http

@@ -4,7 +4,7 @@ read_only: true
 parameters:
   query: {type: string, required: true}
   template: {type: string}
-  entity_types: {type: array, items: {type: string}}
+  entity_types: {type: array, items: {type: string, example: driveItem}}
   from: {type: number, format: integer}
   size: {type: number, format: integer}
 execution:

@@ -3,7 +3,7 @@ description: Send a message and keep a copy.
 parameters:
   subject: {type: string, required: true}
   body: {type: string, required: true}
-  body_type: {type: string}
+  body_type: {type: string, example: html}
   to: {type: array}
   cc: {type: array}
   bcc: {type: array}
@@ -20,3 +20,11 @@ execution:
       ccRecipients: '{cc}'
       bccRecipients: '{bcc}'
 error_handling: {retry: 2, retry_on_status: [429]}
+examples:
+  - name: With copies
+    params:
+      subject: Lunch
+      body: At noon.
+      to: &someone [{emailAddress: {address: ada@example.com}}]
+      cc: *someone
+      bcc: *someone

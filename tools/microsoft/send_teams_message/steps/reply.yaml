@@ -12,3 +12,6 @@ execution:
   headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   body: {body: '{body}'}
 error_handling: {retry: 2, retry_on_status: [429]}
+examples:
+  - name: Plain text
+    params: {team_id: t1, channel_id: c1, message_id: m1, body: {contentType: text, content: Hello}}
