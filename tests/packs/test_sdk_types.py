@@ -185,5 +185,5 @@ class SdkTypes(unittest.TestCase):
             return f"send<{body}>({json.dumps(request.body)});", reply
 
         bodies = [{"email": "a@example.com"}, {"email_address": "a@example.com", "status": "archived"}]
-        # The types are the community's, and have text where Mailchimp's reference has these two numbers.
+        # The types are the community's, and have text for these two numbers.
         self.check("mailchimp", call, ("mailchimp-add-list-member", bodies), ['"web_id"', '"template"'])

@@ -73,6 +73,10 @@ fn from_url(url: &str, mode: &mut Option<String>, tls: &mut Tls) -> Result<Confi
     }
     let host_start = url.find('@').unwrap_or(0);
     let (address, query) = url.split_at(url[host_start..].find('?').map_or(url.len(), |at| host_start + at));
+    // The driver ends a password at its first `@`, and would send the rest to DNS as a host's name.
+    if address.matches('@').count() > 1 {
+        return Err(unusable("MATIMO_POSTGRES_URL has more than one `@`; in a user or password, write it as %40"));
+    }
     let mut kept = Vec::new();
     for pair in query.trim_start_matches('?').split('&').filter(|pair| !pair.is_empty()) {
         let (key, value) = pair.split_once('=').unwrap_or((pair, ""));

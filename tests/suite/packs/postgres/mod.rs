@@ -77,6 +77,7 @@ async fn unusable_settings_and_statements_are_refused_before_connecting() {
         (Database::with(&[("URL", &url("")), ("DB", "other")]), "SELECT 1", "both set"),
         (Database::with(&[("HOST", "127.0.0.1"), ("USER", "u"), ("PORT", "x")]), "SELECT 1", "not a port"),
         (Database::at("host=127.0.0.1 password=hunter2hunter2"), "SELECT 1", "must start with"),
+        (Database::at("postgres://u:hunter2@127.0.0.1:1/x@127.0.0.1:1/d"), "SELECT 1", "%40"),
         (Database::at(&url("?sslmod=require")), "SELECT 1", "sslmod"),
         (Database::at(&url("?sslmode=on")), "SELECT 1", "sslmode must be"),
         (Database::at(&url("?sslmode=verify-ca")), "SELECT 1", "sslrootcert"),
