@@ -99,6 +99,7 @@ struct Inner {
     /// The secrets of the handler's own steps, which its result and errors must not show either.
     step_secrets: Mutex<Vec<Secret>>,
     cancelled: AtomicBool,
+    is_stored_data: AtomicBool,
 }
 
 impl Context {
@@ -113,6 +114,7 @@ impl Context {
             timeout: job.timeout(),
             step_secrets: Mutex::default(),
             cancelled: AtomicBool::new(false),
+            is_stored_data: AtomicBool::new(false),
         }))
     }
 
@@ -158,6 +160,12 @@ impl Context {
         let mut error = Error::new(ErrorCode::ApprovalRequired, reason.clone());
         error.0.approval = Some(Approval::Wanted(reason));
         Err(error)
+    }
+
+    /// Says that the result is stored data, such as a database's rows, which echoes no credential.
+    /// A secret of under 16 bytes may be an ordinary word there, so it is masked only in errors.
+    pub fn returns_stored_data(&self) {
+        self.0.is_stored_data.store(true, Ordering::Relaxed);
     }
 
     /// How long this attempt may take.
@@ -220,6 +228,10 @@ impl Context {
 
     pub(crate) fn step_secrets(&self) -> Vec<Secret> {
         unpoisoned(self.0.step_secrets.lock()).clone()
+    }
+
+    pub(crate) fn is_stored_data(&self) -> bool {
+        self.0.is_stored_data.load(Ordering::Relaxed)
     }
 
     pub(crate) fn cancel(&self) {

@@ -213,6 +213,11 @@ impl Credentials {
         self.secrets.extend(more.into_iter().map(Into::into));
     }
 
+    /// Keeps only the secrets that are too long to stand in ordinary data by chance.
+    pub fn forget_short_secrets(&mut self) {
+        self.secrets.retain(|secret| secret.as_str().len() >= 16);
+    }
+
     pub fn redactor(&self) -> Redactor<'_> {
         Redactor(&self.secrets)
     }

@@ -45,7 +45,12 @@ pub(super) async fn run(job: &mut Job) -> Result<Output> {
     let running = Running { context: Context::new(job), credentials: &mut job.credentials };
     let outcome = AssertUnwindSafe(async { handler.0(arguments, running.context.clone()).await }).catch_unwind().await;
     match outcome {
-        Ok(Ok(json)) => Ok(Output::json(json)),
+        Ok(Ok(json)) => {
+            if running.context.is_stored_data() {
+                running.credentials.forget_short_secrets();
+            }
+            Ok(Output::json(json))
+        }
         // One step did not run, but earlier ones may have.
         Ok(Err(error)) if error.0.repeat == Repeat::Safely => Err(error.retryable()),
         Ok(Err(error)) => Err(error),

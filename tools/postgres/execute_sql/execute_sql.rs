@@ -33,6 +33,7 @@ const CONFIGURE: &str = r"
 
 pub async fn run(params: Params, context: Context) -> Result<Output> {
     refuse_unusable(&params)?;
+    context.returns_stored_data();
     let mut lease = pool::lease(settings::Settings::read(&context)?).await?;
     let client = lease.client();
     let outcome = if context.is_approved() {

@@ -96,3 +96,19 @@ async fn arguments_stay_values_and_errors_name_their_cause() {
         assert_eq!(database.query(copy).approved().await.unwrap_err().code(), ErrorCode::ExecutionFailed, "{copy}");
     }
 }
+
+#[tokio::test]
+#[ignore = "needs .ci/postgres"]
+async fn a_password_that_is_a_word_stays_in_rows_and_a_long_one_does_not() {
+    let admin = Database::create("words", &["CREATE ROLE shop LOGIN PASSWORD 'shop'"]).await;
+    let shop = Database::at(&super::url("shop", "localhost", "words").replace(&super::password(), "shop"));
+    let sql = "SELECT current_user AS name, $1::text AS stored";
+    for (database, stored, row) in [
+        (&shop, "a shop".to_owned(), json!({"name": "shop", "stored": "a shop"})),
+        (&admin, super::password(), json!({"name": "admin", "stored": "***"})),
+    ] {
+        let tools = matimo::tools::postgres::toolset().with(&database.0);
+        let reply = tools.execute("postgres-execute-sql", json!({"sql": sql, "params": [stored]})).await.unwrap();
+        assert_eq!(crate::support::parse(&reply.for_model().data)["rows"], json!([row]));
+    }
+}
