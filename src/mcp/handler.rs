@@ -104,7 +104,8 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         // rmcp only signals a cancellation. Dropping the call is what stops its request or command.
-        match context.ct.run_until_cancelled(self.call(request, &context)).await {
+        // It is boxed, as rmcp moves this future several times.
+        match context.ct.run_until_cancelled(Box::pin(self.call(request, &context))).await {
             Some(Ok(result)) => Ok(result.into()),
             Some(Err(stop)) => stop.into_response(),
             None => Stop::from(Error::failed("the call was cancelled, and may have taken effect")).into_response(),
