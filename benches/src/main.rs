@@ -3,6 +3,7 @@
 //! `cargo run --release -p matimo-bench -- [calls] [sets] [mcp] [compile] [cold]`
 
 mod definitions;
+mod mcp_client;
 mod measure;
 mod mock;
 mod peer;
@@ -36,6 +37,9 @@ struct Options {
     /// A Python that has the `matimo` and `mcp` packages, to compare start-up with
     #[arg(long, value_name = "PATH")]
     python: Option<PathBuf>,
+    /// The program of Google's MCP Toolbox, to compare a call and start-up with
+    #[arg(long, value_name = "PATH")]
+    toolbox: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -65,7 +69,7 @@ fn main() -> Result<()> {
         match group {
             Group::Calls => rows::calls::run(&mock)?,
             Group::Sets => rows::sets::run(&programs, &mock)?,
-            Group::Mcp => rows::mcp::run(&programs, &mock, options.python.as_deref())?,
+            Group::Mcp => rows::mcp::run(&programs, &mock, &options)?,
             Group::Compile => rows::compile::run(&programs, options.builds)?,
             Group::Cold => rows::compile::cold(&programs, options.builds)?,
         }

@@ -71,6 +71,7 @@ async fn serve(stream: TcpStream, replies: &HashMap<String, Vec<u8>>) -> std::io
                 return Ok(());
             }
         }
+        head.make_ascii_lowercase();
         let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
         tokio::io::copy_buf(&mut (&mut stream).take(length.unwrap_or(0)), &mut tokio::io::sink()).await?;
         let reply = head.split(' ').nth(1).and_then(|path| replies.get(path)).filter(|_| head.contains(TOKEN));
