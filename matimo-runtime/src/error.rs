@@ -213,6 +213,14 @@ impl Error {
     }
 }
 
+/// At most this many bytes of the text, and then how many more there were.
+pub(crate) fn shortened(text: &str, bytes: usize) -> String {
+    match text.split_at(text.floor_char_boundary(bytes)) {
+        (whole, "") => whole.to_owned(),
+        (start, rest) => format!("{start}… ({} more bytes)", rest.len()),
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.0.code, self.0.message)

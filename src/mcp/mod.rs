@@ -177,7 +177,6 @@ fn misconfigured(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::InvalidParameter, message)
 }
 
-/// No code that can panic runs under this module's locks.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    crate::__private::unpoisoned(mutex.lock())
 }

@@ -7,9 +7,9 @@ use std::time::Instant;
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-use super::failure::shortened;
 use super::{MAX_OUTPUT_BYTES, Output};
 use crate::credentials::Credentials;
+use crate::error::shortened;
 use crate::render::CommandLine;
 use crate::{Error, ErrorCode, Result};
 
@@ -43,7 +43,7 @@ const INHERITED: [&str; 24] = [
 ];
 
 /// How much of a failed command's output its error keeps.
-const ERROR_CHARS: usize = 32_000;
+const ERROR_BYTES: usize = 32_000;
 
 /// Kills the program and everything it started, unless it has ended by itself.
 struct Group {
@@ -81,8 +81,8 @@ pub(crate) async fn run(line: CommandLine, credentials: &Credentials, tidy: fn(&
     let message = format!("`{}` failed ({status}): {said}", line.argv[0]);
     Err(Error::failed(message.trim_end_matches([':', ' ']))
         .with_detail("exitCode", status.code())
-        .with_detail("stdout", shortened(&stdout, ERROR_CHARS))
-        .with_detail("stderr", shortened(&stderr, ERROR_CHARS))
+        .with_detail("stdout", shortened(&stdout, ERROR_BYTES))
+        .with_detail("stderr", shortened(&stderr, ERROR_BYTES))
         .with_detail("duration", duration))
 }
 

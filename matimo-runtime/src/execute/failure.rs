@@ -11,13 +11,13 @@ use super::Output;
 use super::connect::ProxyFailure;
 use super::public_address::NotPublic;
 use crate::credentials::Credentials;
-use crate::error::Repeat;
+use crate::error::{Repeat, shortened};
 use crate::reply::json_text;
 use crate::{Error, ErrorCode, Result};
 
 /// How much of a body goes into an error's message, and into its details.
-const MESSAGE_CHARS: usize = 1_000;
-const DETAIL_CHARS: usize = 32_000;
+const MESSAGE_BYTES: usize = 1_000;
+const DETAIL_BYTES: usize = 32_000;
 
 const SECONDARY_LIMIT: &str = "secondary rate limit";
 
@@ -61,7 +61,7 @@ pub(super) fn judge(
         }
         _ => format!("HTTP {status}"),
     };
-    let message = if reason.is_empty() { summary } else { format!("{summary}: {}", shortened(&reason, MESSAGE_CHARS)) };
+    let message = if reason.is_empty() { summary } else { format!("{summary}: {}", shortened(&reason, MESSAGE_BYTES)) };
     let is_listed = retry_statuses.contains(&status) || retry_statuses.contains(&meant);
     let repeat = match meant {
         _ if throttled && (is_listed || retry_statuses.is_empty() || retry_statuses.contains(&429)) => Repeat::Safely,
@@ -71,7 +71,7 @@ pub(super) fn judge(
         _ if is_listed => Repeat::IfIdempotent,
         _ => Repeat::Never,
     };
-    let detail = shortened(body, DETAIL_CHARS);
+    let detail = shortened(body, DETAIL_BYTES);
     let detail = matimo_spec::validate::parse_exact(&detail).unwrap_or(detail.into());
     let mut error =
         Error::new(code, message).with_repeat(repeat).with_detail("statusCode", status).with_detail("body", detail);
@@ -94,13 +94,6 @@ fn passes(test: &SuccessWhen, body: &str) -> bool {
             matimo_spec::validate::compare(&found, wanted).is_some_and(std::cmp::Ordering::is_eq)
         }
         (found, wanted) => found == *wanted,
-    }
-}
-
-pub(super) fn shortened(text: &str, chars: usize) -> String {
-    match text.char_indices().nth(chars) {
-        Some((end, _)) => format!("{}… ({} more bytes)", &text[..end], text.len() - end),
-        None => text.to_owned(),
     }
 }
 

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::names::Direction;
 use super::schema::conforming;
+use crate::error::shortened;
 use crate::{Error, ErrorCode, NextPage, Response};
 
 /// How many bytes of a reply a model is shown, unless the definition has a `max_response_size`.
@@ -98,12 +99,12 @@ impl<T> Response<T> {
 impl Error {
     /// The failure as text that a model can act on: the code, the message, and what to do next.
     pub fn for_model(&self) -> String {
-        let mut text = format!("Error {}: {}", self.code(), clipped(self.message()));
+        let mut text = format!("Error {}: {}", self.code(), shortened(self.message(), ERROR_LIMIT));
         // A service explains itself in its body, and a program in what it prints.
         let printed = ["stdout", "stderr"].map(|name| (name, self.details().get(name).and_then(Value::as_str)));
         for (name, output) in [("body", self.body())].into_iter().chain(printed) {
             if let Some(output) = output.map(str::trim).filter(|output| !self.message().contains(output)) {
-                text += &format!("\n{name}: {}", clipped(output));
+                text += &format!("\n{name}: {}", shortened(output, ERROR_LIMIT));
             }
         }
         match self.advice() {
@@ -121,14 +122,5 @@ impl Error {
             _ if self.is_retryable() => "The same call may work later.",
             _ => return None,
         })
-    }
-}
-
-fn clipped(text: &str) -> Cow<'_, str> {
-    let end = text.floor_char_boundary(ERROR_LIMIT);
-    if end == text.len() {
-        text.into()
-    } else {
-        format!("{}… ({} more bytes)", &text[..end], text.len() - end).into()
     }
 }
