@@ -285,3 +285,17 @@ async fn arguments_past_the_limits_are_refused() {
     let query = "parameters: {a: {type: string}}\nexecution: {type: http, method: GET, url: 'MOCK/c?a={a}'}";
     assert!(refused(query, json!({"a": "x".repeat(70_000)}), ErrorCode::InvalidParameter).await.contains("too long"));
 }
+
+#[tokio::test]
+async fn no_header_changes_how_the_body_is_framed() {
+    let server = Server::start();
+    for header in ["Content-Length: '{size}'", "Transfer-Encoding: 'gzip{size}'"] {
+        let yaml = format!(
+            "parameters: {{size: {{type: integer}}}}
+execution: {{type: http, method: POST, url: MOCK/x, headers: {{{header}}}, body: {{a: 1}}}}"
+        );
+        tool(&server, &yaml).execute(json!({"size": 2})).await.unwrap();
+        let sent = server.only();
+        assert_eq!((sent.text(), sent.header("content-length")), (r#"{"a":1}"#, Some("7")));
+    }
+}

@@ -57,6 +57,9 @@ pub(super) fn connector(policy: Arc<Policy>, mut tls: ClientConfig) -> HttpsConn
     tcp.set_keepalive(Some(KEEPALIVE));
     tcp.set_keepalive_interval(Some(KEEPALIVE));
     tcp.set_keepalive_retries(Some(3));
+    // Or else all calls would queue for a quarter of an hour on a dead HTTP/2 connection.
+    #[cfg(target_os = "linux")]
+    tcp.set_tcp_user_timeout(Some(KEEPALIVE * 4));
     let to_proxy = HttpsConnector::from((tcp.clone(), tls.clone()));
     tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
     HttpsConnector::from((Router(Arc::new(Routes { policy, tcp, to_proxy })), tls))
@@ -74,16 +77,18 @@ struct Routes {
 impl Routes {
     async fn open(&self, origin: Uri) -> Result<Link, BoxError> {
         let Some(proxy) = self.policy.proxy_for(&origin) else {
-            return Ok(Link { stream: self.tcp.clone().call(origin).await?.into(), forwards: false });
+            let stream = self.tcp.clone().call(origin).await?;
+            let is_public = public_address::is_public(stream.inner().peer_addr()?.ip());
+            return Ok(Link { stream: stream.into(), peer: if is_public { Peer::Public } else { Peer::Other } });
         };
         if origin.scheme() == Some(&Scheme::HTTP) {
             let stream = self.to_proxy.clone().call(proxy.uri().clone()).await.map_err(ProxyFailure)?;
-            return Ok(Link { stream, forwards: true });
+            return Ok(Link { stream, peer: Peer::Forwarder });
         }
         let tunnel = Tunnel::new(proxy.uri().clone(), self.to_proxy.clone());
         let mut tunnel = proxy.basic_auth().cloned().into_iter().fold(tunnel, Tunnel::with_auth);
         let stream = tunnel.call(origin).await.map_err(|error| ProxyFailure(error.into()))?;
-        Ok(Link { stream, forwards: false })
+        Ok(Link { stream, peer: Peer::Other })
     }
 }
 
@@ -146,13 +151,28 @@ impl StdError for ProxyFailure {
 
 pub(super) struct Link {
     stream: Stream,
-    /// The other end is a proxy, which needs the whole URL in each request.
-    forwards: bool,
+    peer: Peer,
 }
+
+enum Peer {
+    Public,
+    /// A proxy, which needs the whole URL in each request.
+    Forwarder,
+    /// A private address, or the far end of a tunnel.
+    Other,
+}
+
+/// Marks a reply that came straight from a public address.
+#[derive(Clone)]
+pub(super) struct FromPublic;
 
 impl Connection for Link {
     fn connected(&self) -> Connected {
-        Connected::new().proxy(self.forwards)
+        match self.peer {
+            Peer::Public => Connected::new().extra(FromPublic),
+            Peer::Forwarder => Connected::new().proxy(true),
+            Peer::Other => Connected::new(),
+        }
     }
 }
 

@@ -2,11 +2,12 @@
 
 use bytes::Bytes;
 use hyper::Response;
-use hyper::body::Incoming;
+
 use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
 use matimo_spec::{Definition, Execution, Method};
 use url::Url;
 
+use super::connect::FromPublic;
 use super::parse_url::parse_url;
 use super::receive::read;
 use super::transport::Pool;
@@ -42,7 +43,7 @@ impl Default for Reach {
 /// A URL that may be requested.
 pub(crate) struct Target {
     pub url: Url,
-    /// A caller picked the host, so this and every redirect must be public.
+    /// A caller or a public service picked the host, so this and every redirect must be public.
     untrusted: bool,
     /// The operator's base URL sent it here, which vouches for this one origin.
     rebased: bool,
@@ -69,7 +70,7 @@ impl Target {
         self.untrusted && !self.rebased
     }
 
-    fn redirected(&self, location: &str, client: &Client) -> Result<Self> {
+    fn redirected(&self, location: &str, by_public_service: bool, client: &Client) -> Result<Self> {
         let url = self
             .url
             .join(location)
@@ -77,7 +78,7 @@ impl Target {
         if url.origin() == self.url.origin() {
             return Ok(Self { url, ..*self });
         }
-        Self::new(url.as_str(), self.untrusted, client)
+        Self::new(url.as_str(), self.untrusted || by_public_service, client)
     }
 }
 
@@ -95,11 +96,11 @@ pub(super) async fn exchange(
     definition: Option<&Definition>,
     reach: Reach,
 ) -> Result<Output> {
-    request.move_user_info_to_header();
     // After a 303 the write has happened, and another origin's answer says nothing of the tool's
     // credentials: in both cases a failure no longer means that the request did not run.
     let mut moved_on = false;
     for _ in 0..=MOST_REDIRECTS {
+        request.move_user_info_to_header();
         let pool = Pool::current(request.target.is_guarded())?;
         let outcome = match pool.send(&request).await {
             Ok(response) if !reach.follows_redirects && response.status().is_redirection() => {
@@ -149,7 +150,7 @@ impl Outgoing {
 
     /// Becomes the request that a redirect asks for, if the reply is one that may be followed, and
     /// says whether the method or the origin changed.
-    fn follow(&mut self, response: &Response<Incoming>, client: &Client) -> Result<Option<bool>> {
+    fn follow(&mut self, response: &Response<impl Sized>, client: &Client) -> Result<Option<bool>> {
         let status = response.status().as_u16();
         let (301..=303 | 307 | 308, Some(location)) = (status, response.headers().get(LOCATION)) else {
             return Ok(None);
@@ -158,7 +159,8 @@ impl Outgoing {
         if !is_read && matches!(status, 301 | 302) {
             return Ok(None);
         }
-        let next = self.target.redirected(&String::from_utf8_lossy(location.as_bytes()), client)?;
+        let by_public_service = response.extensions().get::<FromPublic>().is_some();
+        let next = self.target.redirected(&String::from_utf8_lossy(location.as_bytes()), by_public_service, client)?;
         let leaves_origin = next.url.origin() != self.target.url.origin();
         let becomes_get = !is_read && status == 303;
         if leaves_origin && !is_read && !becomes_get {
@@ -176,5 +178,27 @@ impl Outgoing {
         }
         self.target = next;
         Ok(Some(becomes_get || leaves_origin))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_public_service_cannot_redirect_to_a_private_address() {
+        let client = Client::builder().environment(false).build().unwrap();
+        let is_guarded_after = |redirect: hyper::http::response::Builder, location| {
+            let target = Target::new("https://api.example/", false, &client)?;
+            let mut request = Outgoing { method: Method::Get, target, headers: HeaderMap::new(), body: None };
+            request.follow(&redirect.status(302).header(LOCATION, location).body(()).unwrap(), &client)?;
+            Result::Ok(request.target.is_guarded())
+        };
+        let public = || Response::builder().extension(FromPublic);
+        let refusal: Error = is_guarded_after(public(), "http://127.0.0.1/").unwrap_err();
+        assert_eq!(refusal.code(), ErrorCode::InvalidParameter);
+        assert!(is_guarded_after(public(), "https://files.example/").unwrap());
+        assert!(!is_guarded_after(public(), "/moved").unwrap());
+        assert!(!is_guarded_after(Response::builder(), "http://127.0.0.1/").unwrap());
     }
 }

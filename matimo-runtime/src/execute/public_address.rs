@@ -1,4 +1,4 @@
-//! Keeping a URL that a caller picked away from the operator's own network.
+//! Keeping a URL that a caller or a public service picked away from the operator's own network.
 
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -12,7 +12,7 @@ pub(super) struct NotPublic(String);
 
 impl fmt::Display for NotPublic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` is a private or loopback address, which an argument may not pick", self.0)
+        write!(f, "`{}` is a private or loopback address, which no argument or public service may pick", self.0)
     }
 }
 
@@ -40,7 +40,7 @@ pub(super) fn check_resolved(name: &str, addresses: &[SocketAddr]) -> Result<(),
 }
 
 /// Follows IANA's registries of special-purpose addresses.
-fn is_public(address: IpAddr) -> bool {
+pub(super) fn is_public(address: IpAddr) -> bool {
     let embedded = |high: u16, low: u16| is_public(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)).into());
     match address.to_canonical() {
         IpAddr::V4(address) => !matches!(

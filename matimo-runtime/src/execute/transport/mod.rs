@@ -11,7 +11,9 @@ use std::sync::{Arc, RwLock};
 use bytes::Bytes;
 use http_body_util::Full;
 use hyper::body::Incoming;
-use hyper::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_LENGTH, HeaderValue, PROXY_AUTHORIZATION, RANGE, USER_AGENT};
+use hyper::header::{
+    ACCEPT, ACCEPT_ENCODING, CONTENT_LENGTH, HeaderValue, PROXY_AUTHORIZATION, RANGE, TRANSFER_ENCODING, USER_AGENT,
+};
 use hyper::{HeaderMap, Request, Response, Uri};
 use hyper_rustls::HttpsConnector;
 use hyper_util::client::legacy::{self, Client};
@@ -101,7 +103,9 @@ impl Pool {
         })?;
         // With room for ours and hyper's.
         let (mut headers, body) = (HeaderMap::with_capacity(given.len() + 6), body.clone().unwrap_or_default());
-        headers.extend(given.iter().map(|(name, value)| (name.clone(), value.clone())));
+        // Any length but the body's own would cut it short, or let its end pose as another request.
+        let given = given.iter().filter(|(name, _)| **name != CONTENT_LENGTH && **name != TRANSFER_ENCODING);
+        headers.extend(given.map(|(name, value)| (name.clone(), value.clone())));
         headers.entry(USER_AGENT).or_insert(const { HeaderValue::from_static(PRODUCT) });
         headers.entry(ACCEPT).or_insert(const { HeaderValue::from_static("*/*") });
         // Whatever a definition lists, gzip is all that we read, and a range of it can't be read.
