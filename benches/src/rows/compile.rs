@@ -112,7 +112,9 @@ pub fn cold(programs: &Programs, rounds: usize) -> Result<()> {
     }
     let target = programs.folder.join("cold");
     let usages = alternate(rounds, 2, |index| {
-        let usage = measure::run(programs.cargo(smallest[index], &["build"]).env("CARGO_TARGET_DIR", &target));
+        // Cargo builds crates from a registry without incremental state, and ours are by path here.
+        let mut build = programs.cargo(smallest[index], &["build"]);
+        let usage = measure::run(build.env("CARGO_TARGET_DIR", &target).env("CARGO_INCREMENTAL", "0"));
         fs::remove_dir_all(&target)?;
         usage
     })?;
