@@ -4,9 +4,10 @@ use std::ffi::OsStr;
 use std::process::Stdio;
 use std::time::Instant;
 
-use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::process::Command;
 
+use super::group::Group;
 use super::{MAX_OUTPUT_BYTES, Output};
 use crate::credentials::Credentials;
 use crate::error::shortened;
@@ -45,30 +46,13 @@ const INHERITED: [&str; 24] = [
 /// How much of a failed command's output its error keeps.
 const ERROR_BYTES: usize = 32_000;
 
-/// Kills the program and everything it started, unless it has ended by itself.
-struct Group {
-    child: Box<dyn ChildWrapper>,
-    ended: bool,
-}
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        if !self.ended {
-            // It fails only when nothing is left to kill.
-            let _ = self.child.start_kill();
-        }
-    }
-}
-
 /// `tidy` picks the part of each stream that is kept.
 pub(crate) async fn run(line: CommandLine, credentials: &Credentials, tidy: fn(&str) -> &str) -> Result<Output> {
     let start = Instant::now();
-    let mut group = Group { child: spawn(&line)?, ended: false };
-    let pipes = (read(group.child.stdout().take(), tidy), read(group.child.stderr().take(), tidy));
-    // The leader is reaped only after this, so its id can't be reused while we might kill it.
-    let (mut stdout, mut stderr) = futures_util::future::try_join(pipes.0, pipes.1).await?;
-    let status = group.child.wait().await?;
-    group.ended = true;
+    let mut group = spawn(&line)?;
+    let pipes = group.pipes();
+    let (mut stdout, mut stderr) = futures_util::future::try_join(read(pipes.0, tidy), read(pipes.1, tidy)).await?;
+    let status = group.wait().await?;
     let duration = u64::try_from(start.elapsed().as_millis()).unwrap_or(u64::MAX);
     if status.success() {
         let data = serde_json::json!({"stdout": stdout, "stderr": stderr, "exitCode": 0, "duration": duration});
@@ -86,23 +70,19 @@ pub(crate) async fn run(line: CommandLine, credentials: &Credentials, tidy: fn(&
         .with_detail("duration", duration))
 }
 
-fn spawn(line: &CommandLine) -> Result<Box<dyn ChildWrapper>> {
+fn spawn(line: &CommandLine) -> Result<Group> {
     let program = &line.argv[0];
     if let Some(cwd) = line.cwd.as_ref().filter(|cwd| !std::path::Path::new(cwd).is_dir()) {
         return Err(Error::new(ErrorCode::FileNotFound, format!("the working folder `{cwd}` does not exist")));
     }
-    let mut wrapped = CommandWrap::with_new(program, |command| {
-        command.args(&line.argv[1..]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command.env_clear().envs(std::env::vars_os().filter(|(name, _)| is_inherited(name))).envs(line.env.clone());
-        if let Some(cwd) = &line.cwd {
-            command.current_dir(cwd);
-        }
-    });
-    #[cfg(unix)]
-    wrapped.wrap(process_wrap::tokio::ProcessGroup::leader());
-    #[cfg(windows)]
-    wrapped.wrap(process_wrap::tokio::JobObject);
-    wrapped.spawn().map_err(|error| std::io::Error::new(error.kind(), format!("can't run `{program}`: {error}")).into())
+    let mut command = Command::new(program);
+    command.args(&line.argv[1..]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.env_clear().envs(std::env::vars_os().filter(|(name, _)| is_inherited(name))).envs(line.env.clone());
+    if let Some(cwd) = &line.cwd {
+        command.current_dir(cwd);
+    }
+    Group::spawn(command)
+        .map_err(|error| std::io::Error::new(error.kind(), format!("can't run `{program}`: {error}")).into())
 }
 
 fn is_inherited(name: &OsStr) -> bool {

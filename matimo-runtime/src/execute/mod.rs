@@ -4,6 +4,7 @@ mod command;
 mod connect;
 mod failure;
 mod function;
+mod group;
 mod http;
 mod parse_url;
 mod public_address;
