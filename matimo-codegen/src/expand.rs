@@ -20,8 +20,8 @@ impl Options {
         // Including a file makes Cargo rebuild when it is edited or deleted.
         let files = report.files.iter().filter_map(|file| file.to_str());
         let seen = |root: &std::path::PathBuf| {
-            let (count, root) = (matimo_spec::find::candidates(root).ok()?.len(), root.to_str()?);
-            Some(quote!(#matimo::__private::Source::Root(#root, #count)))
+            let (stamp, root) = (matimo_spec::stamp(root).ok()?, root.to_str()?);
+            Some(quote!(#matimo::__private::Source::Root(#root, #stamp)))
         };
         let watched_roots = Some(self.roots().iter().filter_map(seen).collect());
         let tools = modules::generate(&report.tools, &Scope { matimo, prelude: quote!(), watched_roots });

@@ -15,7 +15,7 @@ pub(crate) struct Scope {
     pub matimo: TokenStream,
     /// What each module needs for that path to work.
     pub prelude: TokenStream,
-    /// For the macro, the roots in which a debug build looks for files added since.
+    /// For the macro, the roots in which a debug build looks for changes that Cargo missed.
     pub watched_roots: Option<Vec<TokenStream>>,
 }
 

@@ -6,12 +6,12 @@
 use std::path::Path;
 use std::sync::{Mutex, OnceLock};
 
-use matimo_spec::find::candidates;
+use matimo_spec::stamp;
 
 use crate::handler::Handler;
 use crate::pipeline::{Arguments, Invocation};
-use crate::typed::{Record, take_fields};
-use crate::{Call, Tool, Toolset, unpoisoned};
+use crate::typed::{Writable, take_fields};
+use crate::{Call, Result, Tool, Toolset, unpoisoned};
 
 /// A tool inside a program.
 pub struct Embedded {
@@ -40,21 +40,22 @@ impl Embedded {
         self.tool.get_or_init(read).clone()
     }
 
-    fn invocation(&self, params: &mut dyn Record) -> Invocation {
-        Invocation::new(self.tool(), Arguments::Slots(take_fields(params)))
+    fn invocation(&self, params: &mut dyn Writable) -> Result<Invocation> {
+        Ok(Invocation::new(self.tool(), Arguments::Slots(take_fields(params))))
     }
 }
 
 /// Starts a typed call.
-pub fn call<O, P>(tool: &Embedded, params: &mut dyn Record) -> Call<O, P> {
-    Call::new(Ok(tool.invocation(params)))
+pub fn call<O, P>(tool: &Embedded, params: &mut dyn Writable) -> Call<O, P> {
+    Call::new(tool.invocation(params))
 }
 
-/// What the macro saw. Cargo notices when one of those files changes, but not when another appears.
+/// What the macro saw. Cargo notices when one of those files gets a later date, but not when another
+/// appears or an older one takes its place.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {
-    /// A root, and the number of files under it that might define a tool.
-    Root(&'static str, usize),
+    /// A root, and its [`stamp`].
+    Root(&'static str, u64),
     /// A handler that did not exist.
     MissingHandler(&'static str),
 }
@@ -68,15 +69,14 @@ impl Source {
         }
         checked.push(self);
         let news = match self {
-            Self::Root(root, seen) if candidates(Path::new(root)).is_ok_and(|files| files.len() > seen) => {
-                format!("a file was added under {root}")
-            }
+            Self::Root(root, seen) if stamp(Path::new(root)).is_ok_and(|now| now != seen) => format!("{root} changed"),
             Self::MissingHandler(file) if Path::new(file).exists() => format!("{file} was added"),
             _ => return,
         };
         eprintln!(
             "warning: this program's tools are stale: {news} after it was compiled\n\
-             help: Cargo can't see new files through a macro. Add a build.rs with \
+             help: Cargo can't see new or older files through a macro. Touch a source file, or add a build.rs \
+             with \
              `fn main() {{ println!(\"cargo::rerun-if-changed=tools\"); }}`, naming your folder of tools."
         );
     }

@@ -12,9 +12,11 @@ pub mod load;
 mod model;
 #[cfg(feature = "load")]
 pub mod naming;
+mod stamp;
 mod suggest;
 pub mod validate;
 
 pub use filter::Filter;
 pub use model::*;
+pub use stamp::stamp;
 pub use suggest::nearest;

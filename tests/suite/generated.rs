@@ -150,6 +150,11 @@ fn types_have_serde_and_debug() {
     assert_eq!(params.milestone, Some(Nullable::Null));
     assert_eq!(serde_json::to_value(&params).unwrap(), given);
     assert_eq!(format!("{:?}", params.lines.unwrap()), r#"[LinesItem { sku: "x", quantity: None }]"#);
+    let mut params = update::Params::new().id("1").clear_milestone().labels([update::LabelsItem::Bug]);
+    params.extra = Some(json!([null, 1.0, {"a": true}]));
+    let shown = format!("{params:?}");
+    assert!(shown.contains("milestone: Some(Null)") && shown.contains("labels: Some([Bug])"), "{shown}");
+    assert_eq!(serde_json::from_str::<update::Params>(&json!(params).to_string()).unwrap(), params);
 
     let refusal = |json: &str| serde_json::from_value::<update::Params>(parse(json)).unwrap_err().to_string();
     assert!(refusal("{}").contains("missing field `id`"));

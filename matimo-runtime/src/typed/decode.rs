@@ -4,10 +4,12 @@ use std::fmt;
 
 use matimo_spec::validate::decode_base64;
 use serde::Deserialize;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::{Binary, Data, List, Number, Place, Record, View};
+use super::data::is_absent;
+use super::{Binary, Data, Found, List, Number, Place, Shape, Writable};
 use crate::reply::json_text;
 
 /// Fills `output` from JSON text, keeping whatever fits. False if the text is not JSON.
@@ -31,58 +33,41 @@ fn representable(json: &str) -> String {
 }
 
 /// Deserializes a generated type: an input strictly, and an output as leniently as a reply.
-pub fn deserialize<'de, T: Data, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+pub fn deserialize<'de, T: Data, D: Deserializer<'de>>(from: D, name: &str, strict: bool) -> Result<T, D::Error> {
     let mut value = T::blank();
-    let strict = !matches!(value.view(), View::Record(record) if !record.shape().strict);
-    match (Fill { data: &mut value, strict }).deserialize(deserializer)? {
-        false if strict => Err(D::Error::custom(format_args!("not a valid `{}`", short_name::<T>()))),
-        _ => Ok(value),
+    fill_whole(Fill { data: &mut value, strict }, from, name).map(|()| value)
+}
+
+/// Out of line, so that it is not compiled again for each type.
+#[inline(never)]
+fn fill_whole<'de, D: Deserializer<'de>>(fill: Fill<'_>, from: D, name: &str) -> Result<(), D::Error> {
+    match (fill.strict, fill.deserialize(from)?) {
+        (true, false) => Err(D::Error::custom(format_args!("not a valid `{name}`"))),
+        _ => Ok(()),
     }
 }
 
-fn short_name<T>() -> &'static str {
-    std::any::type_name::<T>().rsplit("::").next().unwrap_or_default()
-}
-
-/// Reads one value into `data`, and says whether it fitted.
+/// Reads one value into `data`, and says whether it fitted. As with arguments, what has one meaning
+/// is converted: services do send `"5"` for 5, and 5 for `"5"`.
 struct Fill<'a> {
-    data: &'a mut dyn Data,
+    data: &'a mut dyn Writable,
     strict: bool,
 }
 
-enum Found {
-    Fit,
-    Null,
-    Misfit,
-}
-
-impl<'de> DeserializeSeed<'de> for Fill<'_> {
-    type Value = bool;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
-        let found = match self.data.place() {
-            Place::Json(value) => {
-                *value = Value::deserialize(deserializer)?;
-                if value.is_null() { Found::Null } else { Found::Fit }
-            }
-            place => deserializer.deserialize_any(Put { place, strict: self.strict })?,
-        };
-        Ok(match found {
-            Found::Fit => true,
-            Found::Null => self.data.clear(),
-            Found::Misfit => {
-                self.data.clear();
-                false
-            }
-        })
+impl Fill<'_> {
+    fn put<E>(self, mut writer: impl FnMut(Place<'_>) -> Found) -> Result<bool, E> {
+        Ok(matches!(self.data.write(&mut writer), Found::Fit | Found::JsonNull))
     }
-}
 
-/// Puts what the deserializer finds in a place. As with arguments, what has one meaning is
-/// converted: services do send `"5"` for 5, and 5 for `"5"`.
-struct Put<'a> {
-    place: Place<'a>,
-    strict: bool,
+    /// The same for a list or an object, which can be read only once and may fail midway.
+    fn put_nested<E>(self, writer: impl FnOnce(Place<'_>) -> Result<Found, E>) -> Result<bool, E> {
+        let (mut writer, mut failure) = (Some(writer), None);
+        let fitted = self.put(|place| {
+            let found = writer.take().map(|writer| writer(place));
+            found.and_then(|found| found.map_err(|error| failure = Some(error)).ok()).unwrap_or(Found::Misfit)
+        });
+        failure.map_or(fitted, Err)
+    }
 }
 
 fn set<T>(place: &mut T, value: Option<T>) -> Found {
@@ -92,90 +77,112 @@ fn set<T>(place: &mut T, value: Option<T>) -> Found {
     })
 }
 
-impl Put<'_> {
-    fn number(self, number: Number) -> Found {
-        match self.place {
-            Place::Integer(place) => set(place, number.as_i64()),
-            Place::Number(place) => set(place, Some(number)),
-            Place::Text(place) => set(place, number.is_integer().then(|| number.to_string())),
-            _ => Found::Misfit,
-        }
+fn put_number(place: Place<'_>, number: Number, json: impl Into<Value>) -> Found {
+    match place {
+        Place::Integer(place) => set(place, number.as_i64()),
+        Place::Number(place) => set(place, Some(number)),
+        Place::Text(place) => set(place, number.is_integer().then(|| number.to_string())),
+        Place::Json(place) => set(place, Some(json.into())),
+        _ => Found::Misfit,
     }
 }
 
-impl<'de> Visitor<'de> for Put<'_> {
-    type Value = Found;
+fn put_text(place: Place<'_>, text: &str) -> Found {
+    match place {
+        Place::Text(place) => set(place, Some(text.to_owned())),
+        Place::Json(place) => set(place, Some(text.into())),
+        Place::Choice(place) => place.choose(text),
+        Place::Boolean(place) => set(place, text.to_ascii_lowercase().parse().ok()),
+        Place::Binary(place) => set(place, decode_base64(text).map(Binary)),
+        Place::Integer(_) | Place::Number(_) => {
+            serde_json::from_str(text).map_or(Found::Misfit, |number| put_number(place, number, number))
+        }
+        _ => Found::Misfit,
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Fill<'_> {
+    type Value = bool;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Fill<'_> {
+    type Value = bool;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a JSON value")
     }
 
-    fn visit_unit<E>(self) -> Result<Found, E> {
-        Ok(Found::Null)
+    fn visit_unit<E>(self) -> Result<bool, E> {
+        self.put(|place| {
+            let Place::Json(place) = place else { return Found::Null };
+            *place = Value::Null;
+            Found::JsonNull
+        })
     }
 
-    fn visit_none<E>(self) -> Result<Found, E> {
-        Ok(Found::Null)
+    fn visit_none<E: Error>(self) -> Result<bool, E> {
+        self.visit_unit()
     }
 
-    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Found, D::Error> {
-        deserializer.deserialize_any(self)
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
+        self.deserialize(deserializer)
     }
 
-    fn visit_bool<E>(self, flag: bool) -> Result<Found, E> {
-        Ok(if let Place::Boolean(place) = self.place { set(place, Some(flag)) } else { Found::Misfit })
-    }
-
-    fn visit_i64<E>(self, number: i64) -> Result<Found, E> {
-        Ok(self.number(number.into()))
-    }
-
-    fn visit_u64<E>(self, number: u64) -> Result<Found, E> {
-        Ok(self.number(number.into()))
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<Found, E> {
-        Ok(self.number(Number::parsed(number)))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Found, E> {
-        Ok(match self.place {
-            Place::Text(place) => set(place, Some(text.to_owned())),
-            Place::Choice(place) => {
-                if place.choose(text) {
-                    Found::Fit
-                } else {
-                    Found::Misfit
-                }
-            }
-            Place::Boolean(place) => set(place, text.to_ascii_lowercase().parse().ok()),
-            Place::Binary(place) => set(place, decode_base64(text).map(Binary)),
-            Place::Integer(_) | Place::Number(_) => {
-                serde_json::from_str(text).map_or(Found::Misfit, |number| self.number(number))
-            }
+    fn visit_bool<E>(self, flag: bool) -> Result<bool, E> {
+        self.put(|place| match place {
+            Place::Boolean(place) => set(place, Some(flag)),
+            Place::Json(place) => set(place, Some(flag.into())),
             _ => Found::Misfit,
         })
     }
 
-    fn visit_string<E: Error>(self, text: String) -> Result<Found, E> {
-        match self.place {
-            Place::Text(place) => Ok(set(place, Some(text))),
-            _ => self.visit_str(&text),
-        }
+    fn visit_i64<E>(self, number: i64) -> Result<bool, E> {
+        self.put(|place| put_number(place, number.into(), number))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Found, A::Error> {
-        match self.place {
-            Place::List(list) => fill_list(list, items, self.strict),
+    fn visit_u64<E>(self, number: u64) -> Result<bool, E> {
+        self.put(|place| put_number(place, number.into(), number))
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<bool, E> {
+        self.put(|place| put_number(place, Number::parsed(number), number))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<bool, E> {
+        self.put(|place| put_text(place, text))
+    }
+
+    fn visit_string<E>(self, mut text: String) -> Result<bool, E> {
+        self.put(|place| match place {
+            Place::Text(place) => set(place, Some(std::mem::take(&mut text))),
+            Place::Json(place) => set(place, Some(std::mem::take(&mut text).into())),
+            place => put_text(place, &text),
+        })
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<bool, A::Error> {
+        let strict = self.strict;
+        self.put_nested(|place| match place {
+            Place::List(list) => fill_list(list, items, strict),
+            Place::Json(place) => Ok(set(place, Some(Value::deserialize(SeqAccessDeserializer::new(items))?))),
             _ => IgnoredAny.visit_seq(items).map(|_| Found::Misfit),
-        }
+        })
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Found, A::Error> {
-        match self.place {
-            Place::Record(record) => fill_record(record, entries),
-            _ => IgnoredAny.visit_map(entries).map(|_| Found::Misfit),
-        }
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<bool, A::Error> {
+        self.put_nested(|place| match place {
+            Place::Record(shape, fields) => fill_record(shape, fields, entries),
+            // A float comes as a map too, if any crate turns on serde_json's `arbitrary_precision`.
+            place => Ok(match (place, Value::deserialize(MapAccessDeserializer::new(entries))?) {
+                (Place::Json(place), value) => set(place, Some(value)),
+                (place, Value::Number(number)) => put_number(place, Number::from_json(&number), number),
+                _ => Found::Misfit,
+            }),
+        })
     }
 }
 
@@ -198,60 +205,56 @@ fn fill_list<'de, A: SeqAccess<'de>>(list: &mut dyn List, mut items: A, strict: 
     }
 }
 
-fn fill_record<'de, A: MapAccess<'de>>(record: &mut dyn Record, mut entries: A) -> Result<Found, A::Error> {
-    let shape = record.shape();
-    let strict = shape.strict;
+fn fill_record<'de, A: MapAccess<'de>>(
+    shape: &'static Shape,
+    fields: &mut [&mut dyn Data],
+    mut entries: A,
+) -> Result<Found, A::Error> {
+    let (strict, key) = (shape.strict, |index| shape.keys().nth(index).unwrap_or_default());
     // In a blank struct, exactly the required fields are present.
-    let is_required = |index: &usize| record.field(*index).is_some_and(|field| !matches!(field.view(), View::Absent));
-    let mut missing: Vec<usize> = if strict { (0..shape.keys.len()).filter(is_required).collect() } else { Vec::new() };
-    while let Some(index) = entries.next_key_seed(Key { keys: shape.keys, strict })? {
-        let Some(data) = record.field_mut(index) else {
+    let is_required = |index: &usize| !is_absent(fields[*index]);
+    let mut missing: Vec<usize> = if strict { (0..fields.len()).filter(is_required).collect() } else { Vec::new() };
+    while let Some(position) = entries.next_key_seed(Key(shape))? {
+        let Some(index) = position else {
             entries.next_value::<IgnoredAny>()?;
             continue;
         };
-        let fitted = entries.next_value_seed(Fill { data, strict })?;
+        let fitted = entries.next_value_seed(Fill { data: fields[index], strict })?;
         if strict {
             if !fitted {
-                return Err(A::Error::custom(format_args!(
-                    "`{}` has a value that its type can't hold",
-                    shape.keys[index]
-                )));
+                return Err(A::Error::custom(format_args!("`{}` has a value that its type can't hold", key(index))));
             }
             missing.retain(|required| *required != index);
         }
     }
-    missing.first().map_or(Ok(Found::Fit), |index| Err(A::Error::missing_field(shape.keys[*index])))
+    missing.first().map_or(Ok(Found::Fit), |index| Err(A::Error::missing_field(key(*index))))
 }
 
-/// Finds a key's position; an unknown one is past the end.
-struct Key {
-    keys: &'static [&'static str],
-    strict: bool,
-}
+/// Finds a key's position among a struct's fields.
+struct Key(&'static Shape);
 
 impl<'de> DeserializeSeed<'de> for Key {
-    type Value = usize;
+    type Value = Option<usize>;
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<usize, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Option<usize>, D::Error> {
         deserializer.deserialize_str(self)
     }
 }
 
 impl Visitor<'_> for Key {
-    type Value = usize;
+    type Value = Option<usize>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a field's name")
     }
 
-    fn visit_str<E: Error>(self, key: &str) -> Result<usize, E> {
-        // Comparing the first byte in line spares most calls to `memcmp`.
-        let is_key = |known: &&str| {
-            known.len() == key.len() && known.as_bytes().first() == key.as_bytes().first() && *known == key
-        };
-        match self.keys.iter().position(is_key) {
-            None if self.strict => Err(E::unknown_field(key, self.keys)),
-            position => Ok(position.unwrap_or(self.keys.len())),
+    fn visit_str<E: Error>(self, key: &str) -> Result<Option<usize>, E> {
+        match self.0.position(key) {
+            None if self.0.strict => {
+                let known: Vec<_> = self.0.keys().collect();
+                Err(E::custom(format_args!("unknown field `{key}`, expected one of {known:?}")))
+            }
+            position => Ok(position),
         }
     }
 }

@@ -5,8 +5,8 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __record {
-    (output $name:ident $fields:tt) => {
-        $crate::__record!(@ $name false $fields);
+    (output $name:ident { $($field:ident)* } $keys:literal $lengths:tt) => {
+        $crate::__record!(@ $name { $($field)* } $keys $lengths false { Self { $($field: None),* } });
         impl ::core::default::Default for $name {
             #[inline]
             fn default() -> Self {
@@ -14,31 +14,28 @@ macro_rules! __record {
             }
         }
     };
-    (input $name:ident $fields:tt) => {
-        $crate::__record!(@ $name true $fields);
+    (input $name:ident { $($field:ident)* } $keys:literal $lengths:tt) => {
+        $crate::__record!(@ $name { $($field)* } $keys $lengths true {
+            Self { $($field: $crate::__private::Data::blank()),* }
+        });
     };
-    (@ $name:ident $strict:literal { $($index:literal $field:ident $key:literal),* }) => {
+    (@ $name:ident { $($field:ident)* } $keys:literal $lengths:tt $strict:literal $empty:block) => {
         impl $crate::__private::Record for $name {
+            const SHAPE: &'static $crate::__private::Shape = &$crate::__private::Shape {
+                names: stringify!($name $($field)*),
+                keys: $keys,
+                lengths: &$lengths,
+                strict: $strict,
+            };
             #[inline]
-            fn empty() -> Self {
-                Self { $($field: $crate::__private::Data::blank()),* }
+            fn empty() -> Self $empty
+            #[inline]
+            fn read_fields(&self, reader: $crate::__private::Reader<'_>) {
+                reader($crate::__private::View::Record(Self::SHAPE, &[$(&self.$field),*]))
             }
             #[inline]
-            fn shape(&self) -> &'static $crate::__private::Shape {
-                &$crate::__private::Shape {
-                    name: stringify!($name),
-                    names: stringify!($($field)*),
-                    keys: &[$($key),*],
-                    strict: $strict,
-                }
-            }
-            #[inline]
-            fn field(&self, index: usize) -> Option<&dyn $crate::__private::Data> {
-                match index { $($index => Some(&self.$field),)* _ => None }
-            }
-            #[inline]
-            fn field_mut(&mut self, index: usize) -> Option<&mut dyn $crate::__private::Data> {
-                match index { $($index => Some(&mut self.$field),)* _ => None }
+            fn write_fields(&mut self, writer: $crate::__private::Writer<'_>) -> $crate::__private::Found {
+                writer($crate::__private::Place::Record(Self::SHAPE, &mut [$(&mut self.$field),*]))
             }
         }
         impl ::core::fmt::Debug for $name {
@@ -47,7 +44,7 @@ macro_rules! __record {
                 $crate::__private::debug(self, f)
             }
         }
-        $crate::__serde!($name);
+        $crate::__serde!($name $strict);
     };
 }
 
@@ -86,12 +83,14 @@ macro_rules! __choices {
                 Self::$first
             }
             #[inline]
-            fn view(&self) -> $crate::__private::View<'_> {
-                $crate::__private::View::Text(self.as_str())
+            fn read(&self, reader: $crate::__private::Reader<'_>) {
+                reader($crate::__private::View::Choice(self.as_str(), self))
             }
+        }
+        impl $crate::__private::Writable for $name {
             #[inline]
-            fn place(&mut self) -> $crate::__private::Place<'_> {
-                $crate::__private::Place::Choice(self)
+            fn write(&mut self, writer: $crate::__private::Writer<'_>) -> $crate::__private::Found {
+                writer($crate::__private::Place::Choice(self))
             }
         }
         impl ::core::fmt::Display for $name {
@@ -100,7 +99,7 @@ macro_rules! __choices {
                 f.pad(self.as_str())
             }
         }
-        $crate::__serde!($name);
+        $crate::__serde!($name true);
     };
 }
 
@@ -108,7 +107,7 @@ macro_rules! __choices {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __serde {
-    ($name:ident) => {
+    ($name:ident $strict:literal) => {
         impl $crate::__private::serde::Serialize for $name {
             fn serialize<__S: $crate::__private::serde::Serializer>(
                 &self,
@@ -121,7 +120,7 @@ macro_rules! __serde {
             fn deserialize<__D: $crate::__private::serde::Deserializer<'de>>(
                 from: __D,
             ) -> $crate::Result<Self, __D::Error> {
-                $crate::__private::deserialize(from)
+                $crate::__private::deserialize(from, stringify!($name), $strict)
             }
         }
     };

@@ -26,6 +26,11 @@ impl Number {
         if float.abs() < 2_f64.powi(53) { float.into() } else { Self(Repr::Float(float)) }
     }
 
+    pub(super) fn from_json(number: &serde_json::Number) -> Self {
+        let integer = number.as_i64().map(Self::from).or(number.as_u64().map(Self::from));
+        integer.unwrap_or_else(|| Self::parsed(number.as_f64().unwrap_or(f64::NAN)))
+    }
+
     /// The number, if it is an integer in range.
     pub fn as_i64(self) -> Option<i64> {
         if let Repr::Signed(integer) = self.0 { Some(integer) } else { None }
@@ -140,9 +145,7 @@ impl Serialize for Number {
 
 impl<'de> Deserialize<'de> for Number {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let number = serde_json::Number::deserialize(deserializer)?;
-        let integer = number.as_i64().map(Self::from).or(number.as_u64().map(Self::from));
-        Ok(integer.unwrap_or_else(|| Self::parsed(number.as_f64().unwrap_or(f64::NAN))))
+        serde_json::Number::deserialize(deserializer).map(|number| Self::from_json(&number))
     }
 }
 
