@@ -15,7 +15,9 @@ use crate::error::Approval;
 use crate::pipeline::Job;
 use crate::render::CommandLine;
 use crate::reply::Reply;
-use crate::{BoxFuture, Call, Client, Error, ErrorCode, Request, Response, Result, Tool, execute, unpoisoned};
+use crate::{
+    BoxFuture, Call, Client, Error, ErrorCode, Request, Response, Result, Tool, execute, finite_json, unpoisoned,
+};
 
 /// A function that can handle a tool: `fn(P, Context) -> Result<O, Error>`, sync or async. A sync
 /// one runs off the async threads. `Kind` is inferred.
@@ -80,7 +82,7 @@ impl Handler {
                 Ok(params) => Ok(handler.clone().start(params, context)),
                 Err(error) => Err(context.unreadable_arguments(&error)),
             };
-            Box::pin(async { Ok(serde_json::to_string(&started?.await?)?) })
+            Box::pin(async { finite_json::to_string(&started?.await?) })
         }))
     }
 }

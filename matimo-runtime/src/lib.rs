@@ -14,6 +14,7 @@ mod credentials;
 mod embedded;
 mod error;
 mod execute;
+mod finite_json;
 #[cfg(any(feature = "bound", feature = "functions"))]
 mod foreign_error;
 #[cfg(feature = "functions")]

@@ -55,6 +55,12 @@ async fn a_tool_without_a_handler_is_not_offered_until_one_is_bound() {
 }
 
 #[tokio::test]
+async fn a_number_that_json_cannot_hold_is_an_error() {
+    let tool = unbound("").bind(|_: Value, _: Context| Ok([("mean", Some(f64::INFINITY))])).unwrap();
+    assert!(failure(tool.execute(json!({})).await, ErrorCode::ExecutionFailed).message().contains("infinite"));
+}
+
+#[tokio::test]
 async fn a_panic_is_an_error() {
     let sync = unbound("").bind(|_: Value, _: Context| -> Result<()> { panic!("in {}", "sync") }).unwrap();
     let not_sync = unbound("").bind(async |_: Value, _: Context| -> Result<()> { panic!("in async") }).unwrap();

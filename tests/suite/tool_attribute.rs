@@ -208,6 +208,25 @@ fn every_way_to_fail_is_an_error() {
     }
 }
 
+#[derive(serde::Serialize, matimo::schemars::JsonSchema)]
+#[schemars(crate = "matimo::schemars")]
+enum Ratio {
+    Known { values: Vec<Option<f32>>, count: u128 },
+}
+
+/// Divides, and leaves a gap.
+#[tool]
+fn ratio(left: f32, right: f32) -> Option<Ratio> {
+    Some(Ratio::Known { values: vec![None, Some(left / right)], count: 2 })
+}
+
+#[test]
+fn a_nan_is_not_taken_for_a_gap() {
+    let known = json!({"Known": {"values": [null, 0.5], "count": 2}});
+    assert_eq!(call(&ratio_tool(), json!({"left": 1, "right": 2})).unwrap(), known);
+    assert!(call(&ratio_tool(), json!({"left": 0, "right": 0})).unwrap_err().message().ends_with("NaN"));
+}
+
 /// Fails until it has been tried three times.
 #[tool(idempotent, retries = 2, retry_delay_ms = 1)]
 fn flaky(context: Context) -> std::io::Result<u32> {

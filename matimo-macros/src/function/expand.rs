@@ -102,8 +102,7 @@ impl Function<'_> {
         let (function, is_async) = (&self.item.sig.ident, self.item.sig.asyncness.is_some());
         let (opening, wait) = if is_async { (quote!(async move), quote!(.await)) } else { Default::default() };
         let (returns, span) = self.returns();
-        let encode =
-            quote_spanned!(span=> __support::Output::encode(&#returns::outcome(#returned, &#context)?, &#context));
+        let encode = quote_spanned!(span=> __support::Output::encode(&#returns::outcome(#returned, &#context)?));
         quote! {
             |#[allow(unused_mut)] mut #arguments: __matimo::Value, #context: __matimo::Context| #opening {
                 #(#takes)*

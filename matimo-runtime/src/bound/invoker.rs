@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::handler::{Async, Blocking};
-use crate::{BoxFuture, Context, HandlerFn, Result, foreign_error};
+use crate::{BoxFuture, Context, HandlerFn, Result, finite_json, foreign_error};
 
 /// A whole call, which is valid and approved.
 #[derive(Clone, Debug)]
@@ -38,7 +38,7 @@ pub trait Invoker<Kind>: Send + Sync + 'static {
 }
 
 fn finish(returned: Result<impl Serialize, impl Display + 'static>, context: &Context) -> Result<String> {
-    Ok(serde_json::to_string(&returned.map_err(|error| foreign_error::adopt(&error, context))?)?)
+    finite_json::to_string(&returned.map_err(|error| foreign_error::adopt(&error, context))?)
 }
 
 impl<F, O: Serialize, E: Display + 'static> Invoker<(Invocation, Blocking)> for F

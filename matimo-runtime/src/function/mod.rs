@@ -4,9 +4,10 @@ mod input;
 mod output;
 mod schema;
 
+use std::sync::Arc;
+
 use matimo_spec::{Definition, Execution, Field, Schema};
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 pub use input::{Argument, Parameter, default};
 pub use output::{Output, Plain, Returns, describe};
@@ -29,9 +30,11 @@ pub struct Function {
 }
 
 impl Function {
-    /// The tool, whose handler takes the arguments apart and calls the function.
-    pub fn into_tool<Kind>(self, handler: impl HandlerFn<Value, Box<RawValue>, Kind>) -> Tool {
-        Tool::from_parts(self.into_definition(), Some(Handler::new(handler)))
+    /// The tool, whose handler takes the arguments apart, calls the function and gives JSON text.
+    pub fn into_tool<Kind>(self, handler: impl HandlerFn<Value, String, Kind>) -> Tool {
+        let handler = Arc::new(handler);
+        let start = move |arguments, context| handler.clone().start(arguments, context);
+        Tool::from_parts(self.into_definition(), Some(Handler(Arc::new(start))))
     }
 
     fn into_definition(self) -> Definition {

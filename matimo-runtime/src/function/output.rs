@@ -7,11 +7,9 @@ use matimo_spec::{Kind, Schema};
 use schemars::JsonSchema;
 use schemars::generate::Contract;
 use serde::Serialize;
-use serde_json::Value;
-use serde_json::value::{RawValue, to_raw_value};
 
 use super::schema;
-use crate::{Context, Error, Result, foreign_error};
+use crate::{Context, Result, finite_json, foreign_error};
 
 /// A type that a tool function may return, alone or in a `Result`.
 #[diagnostic::on_unimplemented(
@@ -24,8 +22,8 @@ pub trait Output {
     /// The schema, if it says anything.
     fn describe(description: &str) -> Option<Schema>;
 
-    /// The value as JSON.
-    fn encode(&self, context: &Context) -> Result<Box<RawValue>>;
+    /// The value as JSON text.
+    fn encode(&self) -> Result<String>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -38,31 +36,8 @@ impl<T: Serialize + JsonSchema> Output for T {
         (schema.kind != Kind::Any).then_some(schema)
     }
 
-    fn encode(&self, context: &Context) -> Result<Box<RawValue>> {
-        refuse_lost_numbers(to_raw_value(self)?, context)
-    }
-}
-
-/// serde_json writes NaN and the infinities as `null`, which would pass for an answer.
-fn refuse_lost_numbers(json: Box<RawValue>, context: &Context) -> Result<Box<RawValue>> {
-    let tool = context.tool();
-    let suspect = tool.definition().output.as_ref().filter(|_| json.get().contains("null"));
-    let is_lost = |schema| serde_json::from_str(json.get()).is_ok_and(|value| has_null_number(schema, &value));
-    if suspect.is_some_and(is_lost) {
-        return Err(Error::failed(format!("`{}` ran, but returned an infinite number or NaN", tool.name())));
-    }
-    Ok(json)
-}
-
-fn has_null_number(schema: &Schema, value: &Value) -> bool {
-    match (&schema.kind, value) {
-        (Kind::Number, Value::Null) => !schema.nullable,
-        (Kind::Array(item), Value::Array(items)) => items.iter().any(|value| has_null_number(item, value)),
-        (Kind::Map(entry), Value::Object(entries)) => entries.values().any(|value| has_null_number(entry, value)),
-        (Kind::Object(fields), Value::Object(entries)) => {
-            fields.iter().any(|field| entries.get(&field.name).is_some_and(|it| has_null_number(&field.schema, it)))
-        }
-        _ => false,
+    fn encode(&self) -> Result<String> {
+        finite_json::to_string(self)
     }
 }
 
