@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use matimo::{ErrorCode, Tool, Toolset, json};
+use matimo::{Client, ErrorCode, Tool, Toolset, json};
 
 use crate::support::failure;
 use crate::tools;
@@ -39,12 +39,22 @@ fn a_duplicate_name_is_an_error_unless_it_is_laid_over() {
     failure(base.merge(mine.clone()), ErrorCode::InvalidSchema);
     failure(base.register(mine.get("a").unwrap().clone()), ErrorCode::InvalidSchema);
     assert_eq!(base.count(), 1);
-    base.overlay(mine);
+    base.overlay(mine).unwrap();
     assert_eq!((names(base.list()), names(base.by_tag("mine"))), (vec!["a", "b"], vec!["a"]));
     assert!(before.by_tag("mine").is_empty());
     assert_eq!(names(base.search("mine")), ["a"]);
     assert_eq!(base.remove("a").unwrap().name(), "a");
     assert!(!base.has("a") && base.search("mine").is_empty());
+}
+
+#[test]
+fn combining_sets_never_drops_a_client() {
+    let [tenant, other] = [(); 2].map(|()| Client::builder().environment(false).build().unwrap());
+    let theirs = tools::toolset().with(&tenant);
+    failure(Toolset::new().merge(theirs.clone()), ErrorCode::InvalidSchema);
+    failure(Toolset::new().with(&other).overlay(theirs.clone()), ErrorCode::InvalidSchema);
+    Toolset::new().with(&tenant).merge(theirs).unwrap();
+    Toolset::new().with(&tenant).merge(tools::toolset()).unwrap();
 }
 
 #[test]

@@ -8,7 +8,7 @@ mod load;
 mod search;
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 use matimo_spec::{Execution, nearest};
@@ -83,17 +83,24 @@ impl Toolset {
         Ok(())
     }
 
-    /// Adds all of `other`'s tools, which then use this set's client. If a name is taken, that is
-    /// an error and none is added.
+    /// Adds all of `other`'s tools. If a name is taken, that is an error and none is added. So is a
+    /// client of `other`'s own, as in [`overlay`](Self::overlay).
     pub fn merge(&mut self, other: Self) -> Result<()> {
         other.list().try_for_each(|tool| self.refuse_taken(tool.name()))?;
-        self.overlay(other);
-        Ok(())
+        self.overlay(other)
     }
 
     /// Lays `other`'s tools over this set's: each replaces the tool of its name, or is added.
-    pub fn overlay(&mut self, other: Self) {
+    ///
+    /// A set has one client. If `other` was given a different one, that is an error, since its calls
+    /// would go out with credentials and an approver that were not meant for them.
+    pub fn overlay(&mut self, other: Self) -> Result<()> {
+        if other.client.as_ref().is_some_and(|theirs| !Arc::ptr_eq(&theirs.0, &self.client().0)) {
+            let message = "the tools to add have a client of their own; combine the sets first, and then call `with`";
+            return Err(Error::new(ErrorCode::InvalidSchema, message));
+        }
         self.edit(|tools| tools.extend(other.shared.tools.clone()));
+        Ok(())
     }
 
     fn refuse_taken(&self, name: &str) -> Result<()> {
