@@ -48,6 +48,9 @@ macro_rules! matimo_tools {
 macro_rules! include_tools {
     () => {
         use $crate as __matimo;
-        ::core::include!(::core::concat!(::core::env!("OUT_DIR"), "/matimo_tools.rs"));
+        ::core::include!(::core::env!(
+            "__MATIMO_GENERATED",
+            "there are no tools to include; call `matimo_codegen::build(\"tools\")` in build.rs"
+        ));
     };
 }

@@ -1,6 +1,7 @@
 //! The build script's front end, and generated code as formatted text.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use matimo_spec::load::{CheckedTool, Severity};
 use quote::quote;
@@ -26,6 +27,12 @@ impl Options {
 
     fn try_build(&self) -> Result<(), String> {
         let out = std::env::var_os("OUT_DIR").ok_or("error: OUT_DIR is not set; call this from build.rs")?;
+        static HAS_RUN: AtomicBool = AtomicBool::new(false);
+        if HAS_RUN.swap(true, Ordering::Relaxed) {
+            return Err("error: a second `build` would replace the first one's tools\n\
+                        help: build them together, with `Options::new().root(..).root(..).build()`"
+                .to_owned());
+        }
         for root in self.roots() {
             println!("cargo::rerun-if-changed={}", root.display());
         }
@@ -38,6 +45,8 @@ impl Options {
             warning.to_string().lines().for_each(|line| println!("cargo::warning={line}"));
         }
         let file = Path::new(&out).join("matimo_tools.rs");
+        // Named by a variable, so that a file from an earlier build script is never picked up.
+        println!("cargo::rustc-env=__MATIMO_GENERATED={}", file.display());
         let code = source(&report.tools);
         // An unchanged file keeps its date, which spares editors and caches a reload.
         if std::fs::read_to_string(&file).is_ok_and(|existing| existing == code) {

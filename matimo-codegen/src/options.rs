@@ -82,6 +82,9 @@ impl Options {
             if self.warnings == Warnings::Deny {
                 diagnostic.severity = Severity::Error;
             }
+            if !diagnostic.file.exists() && self.roots().contains(&diagnostic.file) {
+                diagnostic.help = "give a folder of definitions, relative to this crate's Cargo.toml".to_owned();
+            }
             if let Ok(relative) = diagnostic.file.strip_prefix(&package).map(Path::to_owned) {
                 diagnostic.file = relative;
             }

@@ -35,5 +35,6 @@ fn main() {
     definitions::write(&root, COUNT, seed, &WORDS).unwrap();
     let accepted = load::check(&[root], &Filter::default()).tools;
     assert!(accepted.len() > COUNT / 2, "only {} definitions passed", accepted.len());
+    println!("cargo::rustc-env=__MATIMO_GENERATED={}", out.join("matimo_tools.rs").display());
     std::fs::write(out.join("matimo_tools.rs"), matimo_codegen::source(&accepted)).unwrap();
 }
