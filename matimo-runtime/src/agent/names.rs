@@ -19,10 +19,10 @@ impl Tool {
     pub fn name_for_model(&self, dialect: Dialect) -> Cow<'_, str> {
         let name = self.name();
         let (symbols, longest) = match dialect {
-            Dialect::OpenAiChat | Dialect::OpenAiResponses | Dialect::Bedrock => ("_-", LONGEST_NAME),
-            Dialect::Anthropic => ("_-", 128),
-            Dialect::Gemini => ("_-.:", 128),
-            Dialect::Mcp => ("_-.", 128),
+            Dialect::OpenAiChat | Dialect::OpenAiResponses | Dialect::Bedrock => ("-", LONGEST_NAME),
+            Dialect::Anthropic => ("-", 128),
+            Dialect::Gemini => ("-.:", 128),
+            Dialect::Mcp => ("-.", 128),
         };
         let starts_well = dialect != Dialect::Gemini || starts_like_identifier(name);
         if starts_well && is_made_of(name, symbols, longest) { name.into() } else { tool_alias(name).into() }
@@ -45,7 +45,7 @@ impl Toolset {
     /// The [offered](Self::offered) tool that a model means by this name or alias.
     pub fn find_for_model(&self, name: &str) -> Result<&Tool> {
         let is_aliased = |tool: &&Tool| {
-            let is_portable = starts_like_identifier(tool.name()) && is_made_of(tool.name(), "_-", LONGEST_NAME);
+            let is_portable = starts_like_identifier(tool.name()) && is_made_of(tool.name(), "-", LONGEST_NAME);
             !is_portable && tool_alias(tool.name()) == name
         };
         let found = self.get(name).or_else(|| self.list().find(is_aliased));
@@ -62,8 +62,10 @@ impl Toolset {
     }
 }
 
+/// Whether it has only letters, digits, `_` and these symbols.
 fn is_made_of(name: &str, symbols: &str, longest: usize) -> bool {
-    (1..=longest).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || symbols.contains(c))
+    (1..=longest).contains(&name.len())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || symbols.as_bytes().contains(&byte))
 }
 
 fn starts_like_identifier(name: &str) -> bool {
@@ -71,7 +73,7 @@ fn starts_like_identifier(name: &str) -> bool {
 }
 
 fn is_portable_parameter(name: &str) -> bool {
-    starts_like_identifier(name) && is_made_of(name, "_", LONGEST_NAME)
+    starts_like_identifier(name) && is_made_of(name, "", LONGEST_NAME)
 }
 
 fn tool_alias(name: &str) -> String {

@@ -125,7 +125,8 @@ impl Tool {
     fn declaration(&self, dialect: Dialect, form: Form) -> Value {
         let parameters = &self.definition().parameters;
         let input = Value::from(form.object(parameters));
-        let mut tool = json!({"name": self.name_for_model(dialect), "description": self.description_for_model()});
+        let mut tool = json!({"name": self.name_for_model(dialect)});
+        tool["description"] = self.description_for_model().into();
         // Unless it is told not to, the Responses API makes a tool strict by itself.
         if form.is_strict() || dialect == Dialect::OpenAiResponses {
             tool["strict"] = form.is_strict().into();

@@ -35,28 +35,37 @@ pub(super) fn is_object(schema: &Schema) -> bool {
 
 /// An object in which nothing is required or bounded, anything may be `null`, and enums are open.
 pub(super) fn loosened(schema: &Schema) -> Value {
-    let mut root = Value::Null;
-    *(if is_object(schema) { &mut root } else { &mut root["properties"][WRAPPER] }) = loose(schema);
-    root["type"] = "object".into();
-    root
+    if !is_object(schema) {
+        let properties = Value::from_iter([(WRAPPER, loose(schema))]);
+        return Value::from_iter([("type", "object".into()), ("properties", properties)]);
+    }
+    described(schema, Some("object".into()))
 }
 
 fn loose(schema: &Schema) -> Value {
-    let mut node = Value::Object(Map::new());
-    if let Some(name) = loose_type(&schema.kind) {
-        node["type"] = [name, "null"].into();
+    described(schema, loose_type(&schema.kind).map(|name| [name, "null"].into()))
+}
+
+fn described(schema: &Schema, types: Option<Value>) -> Value {
+    let mut node = Map::new();
+    let mut set = |keyword: &str, value| node.insert(keyword.to_owned(), value);
+    if let Some(types) = types {
+        set("type", types);
     }
     if !schema.description.is_empty() {
-        node["description"] = schema.description.trim().into();
+        set("description", schema.description.trim().into());
     }
     match &schema.kind {
-        Kind::Array(item) => node["items"] = loose(item),
+        Kind::Array(item) => set("items", loose(item)),
         Kind::Object(fields) => {
-            node["properties"] = fields.iter().map(|field| (&field.name, loose(&field.schema))).collect();
+            // Not `collect`, which would sort a copy first.
+            let mut properties = Map::new();
+            properties.extend(fields.iter().map(|field| (field.name.clone(), loose(&field.schema))));
+            set("properties", properties.into())
         }
-        _ => {}
-    }
-    node
+        _ => None,
+    };
+    node.into()
 }
 
 pub(super) fn loose_type(kind: &Kind) -> Option<&'static str> {
