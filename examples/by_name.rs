@@ -1,6 +1,6 @@
 //! Tools that are known only at run time, called by name with JSON.
 //!
-//! `cargo run --example by_name`
+//! `cargo run -p matimo --example by_name`
 
 #[path = "support/notes_server.rs"]
 mod notes_server;

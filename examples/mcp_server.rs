@@ -1,6 +1,6 @@
 //! Compiled-in tools as an MCP server, on stdio or, given an address, over HTTP.
 //!
-//! `cargo run --example mcp_server --features mcp -- 127.0.0.1:8000`
+//! `cargo run -p matimo --example mcp_server --features mcp -- 127.0.0.1:8000`
 
 #[path = "support/notes_server.rs"]
 mod notes_server;

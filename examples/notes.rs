@@ -1,6 +1,6 @@
 //! Typed calls to a local service, one of which needs approval.
 //!
-//! `cargo run --example notes`
+//! `cargo run -p matimo --example notes`
 
 #[path = "support/notes_server.rs"]
 mod notes_server;

@@ -2,7 +2,7 @@
 //!
 //! It needs `GITHUB_TOKEN`, `SLACK_BOT_TOKEN` and `GMAIL_ACCESS_TOKEN`, and really sends both messages.
 //!
-//! `cargo run --example release_bot --features github,gmail,slack -- acme/widgets 1.4.0 7 '#releases' team@example.com`
+//! `cargo run -p matimo --example release_bot --features github,gmail,slack -- acme/widgets 1.4.0 7 '#releases' team@example.com`
 
 mod bot;
 

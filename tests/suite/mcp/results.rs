@@ -16,6 +16,17 @@ async fn exchange(yaml: &str, reply: Reply, revision: &'static str) -> (Value, S
     (listed, peer.line().await)
 }
 
+/// A bound tool holds its output to a whole JSON Schema. Borrowing its validator keeps that crate
+/// out of the dev-dependencies, which every example is built with.
+#[cfg(feature = "bound")]
+async fn assert_satisfies(schema: &Value, value: Value) {
+    use matimo::bound::{Access, Endpoint, Spec};
+    let spec = Spec::new("judge", "test", Access::ReadOnly).endpoint(Endpoint::main("Judges.").output(schema.clone()));
+    let binding = spec.bind(move |_: String, _: Value| Ok::<_, String>(value.clone())).unwrap();
+    binding.toolset().execute("judge", json!({})).await.unwrap();
+}
+
+#[cfg(feature = "bound")]
 #[tokio::test]
 async fn results_satisfy_the_output_schema_whatever_the_service_sends() {
     let long = json!({"id": 1, "tags": vec!["a tag"; 100_000]}).to_string();
@@ -26,7 +37,7 @@ async fn results_satisfy_the_output_schema_whatever_the_service_sends() {
             let (listed, line) = exchange(&format!("{GET}\n{schema}"), reply.clone(), revision).await;
             let structured = &parse(&line)["result"]["structuredContent"];
             assert!(structured.is_object() && listed["outputSchema"]["type"] == "object", "{line:.300}");
-            jsonschema::validate(&listed["outputSchema"], structured).unwrap_or_else(|error| panic!("{error}"));
+            assert_satisfies(&listed["outputSchema"], structured.clone()).await;
         }
     }
 }
