@@ -1,27 +1,39 @@
 //! Tools for agents built with [rig](https://docs.rs/rig-core/0.44).
 
+use rig_agent::agent::{InvalidToolCallAction, InvalidToolCallContext, InvalidToolCallReason, WithBuilderTools};
+use rig_agent::{AgentBuilder, AgentHook, HookContext};
 use rig_core::message::ToolName;
 use rig_core::tool::{DynamicTool, ToolErrorKind, ToolExecutionError, ToolOutput};
 
 use crate::{Dialect, Error, ErrorCode, Tool, Toolset};
 
-/// The set's [offered](Toolset::offered) tools, for `AgentBuilder::dynamic_tools`.
+/// Gives an agent the set's [offered](Toolset::offered) tools. Others may be added afterwards.
 ///
 /// Calls go through the set's client, with its credentials and approver. The model is shown
-/// [`Response::for_model`](crate::Response::for_model), or [`Error::for_model`] as feedback.
+/// [`Response::for_model`](crate::Response::for_model), or [`Error::for_model`] as feedback, also
+/// when it makes up a tool's name.
+pub fn equip(agent: AgentBuilder, toolset: &Toolset) -> AgentBuilder<WithBuilderTools> {
+    agent.dynamic_tools(tools(toolset)).add_hook(UnknownNames(toolset.clone()))
+}
+
+/// The tools alone, for a `ToolServer` or a loop of your own. An agent that gets them this way ends
+/// its run at an unknown name, so prefer [`equip`].
 pub fn tools(toolset: &Toolset) -> Vec<DynamicTool> {
     let offered = toolset.offered();
     offered.list().filter_map(|tool| dynamic(&offered, tool)).collect()
 }
 
+/// Any provider may be behind the agent, so the name must suit the two narrowest.
+fn portable_name(tool: &Tool) -> String {
+    let mut names = [Dialect::OpenAiChat, Dialect::Gemini].into_iter().map(|dialect| tool.name_for_model(dialect));
+    names.find(|name| name != tool.name()).map_or_else(|| tool.name().to_owned(), Into::into)
+}
+
 /// Rig refuses only an empty name, and that would have an alias.
 fn dynamic(toolset: &Toolset, tool: &Tool) -> Option<DynamicTool> {
-    // Any provider may be behind the agent, so the name must suit the two narrowest.
-    let names = [Dialect::OpenAiChat, Dialect::Gemini].map(|dialect| tool.name_for_model(dialect));
-    let alias = names.iter().find(|name| **name != tool.name()).unwrap_or(&names[0]);
     let (toolset, name) = (toolset.clone(), tool.name().to_owned());
     let (description, parameters) = (tool.description_for_model(), tool.input_schema_for_model());
-    Some(DynamicTool::new(ToolName::new(&**alias).ok()?, description, parameters, move |arguments| {
+    Some(DynamicTool::new(ToolName::new(portable_name(tool)).ok()?, description, parameters, move |arguments| {
         let call = toolset.execute_for_model(&name, arguments);
         Box::pin(async { call.await.map(|reply| ToolOutput::text(reply.for_model().to_string())).map_err(feedback) })
     }))
@@ -45,4 +57,20 @@ fn feedback(error: Error) -> ToolExecutionError {
         // Rig would take any timeout for retryable, even that of a write.
         .with_retryable(error.is_retryable())
         .with_source(error)
+}
+
+/// Answers a call to a name that the agent doesn't have, for which rig would end the run.
+struct UnknownNames(Toolset);
+
+impl AgentHook for UnknownNames {
+    async fn on_invalid_tool_call(
+        &self,
+        _: &HookContext,
+        call: &InvalidToolCallContext,
+    ) -> Option<InvalidToolCallAction> {
+        (call.reason == InvalidToolCallReason::UnknownTool).then(|| match self.0.find_for_model(&call.tool_name) {
+            Ok(tool) => InvalidToolCallAction::skip(format!("That tool is called `{}` here.", portable_name(tool))),
+            Err(error) => InvalidToolCallAction::skip(error.for_model()),
+        })
+    }
 }
