@@ -15,9 +15,10 @@ static EDITING: Mutex<()> = Mutex::new(());
 
 pub fn run(params: Params, context: Context) -> Result<Output> {
     let added = added_text(&params)?;
+    // Finding a file opens it, and Windows may refuse to replace one that is open.
+    let _turn = unpoisoned(EDITING.lock());
     let place = Place::find(&context, "filePath", &params.file_path)?;
     let named = |error| place.error(error);
-    let _turn = unpoisoned(EDITING.lock());
     let mut output = Output { file_path: Some(place.to_string()), ..Output::default() };
     if params.operation == Operation::Create {
         stop_if_cancelled(&context)?;
