@@ -1,6 +1,11 @@
 //! Command tools.
 
+use std::time::Duration;
+
 use matimo::{ErrorCode, Preview, Value, json};
+use tokio::io::AsyncReadExt;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::timeout;
 
 use crate::support::{Server, failure, tool};
 use crate::tools::shapes::version;
@@ -55,10 +60,29 @@ async fn a_missing_program_or_folder_is_named() {
     }
 }
 
+/// The command is this test, which runs itself once more. That grandchild holds a connection open.
+#[tokio::test]
+async fn dropping_a_call_kills_its_grandchildren() {
+    let program = std::env::current_exe().unwrap();
+    let args = ["--exact", "commands::dropping_a_call_kills_its_grandchildren"];
+    if let Ok(address) = std::env::var("GRANDCHILD_CONNECTS_TO") {
+        return drop(TcpStream::connect(address).await.unwrap().read_u8().await);
+    }
+    if let Ok(address) = std::env::var("CHILD_PASSES_ON") {
+        return drop(std::process::Command::new(program).args(args).env("GRANDCHILD_CONNECTS_TO", address).status());
+    }
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let env = json!({"CHILD_PASSES_ON": listener.local_addr().unwrap()});
+    let execution = json!({"type": "command", "command": program, "args": args, "env": env});
+    let call = tokio::spawn(tool(&Server::start(), &format!("execution: {execution}")).execute(json!({})).approved());
+    let patience = Duration::from_secs(30);
+    let (mut grandchild, _) = timeout(patience, listener.accept()).await.unwrap().unwrap();
+    call.abort();
+    timeout(patience, grandchild.read_u8()).await.expect("the grandchild lives on").unwrap_err();
+}
+
 #[cfg(unix)]
 mod unix {
-    use std::io::Read;
-    use std::time::Duration;
 
     use super::*;
 
@@ -95,18 +119,5 @@ mod unix {
         );
         assert!(failure(script("kill -9 $$", "").await, ErrorCode::ExecutionFailed).message().contains("signal"));
         assert!(failure(script("yes", "").await, ErrorCode::ExecutionFailed).message().contains("50 MiB"));
-    }
-
-    #[tokio::test]
-    async fn dropping_a_call_kills_its_grandchildren() {
-        let folder = tempfile::tempdir().unwrap();
-        let pipe = folder.path().join("pipe");
-        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-        let call = tokio::spawn(script(&format!("sleep 600 > {} & sleep 600", pipe.display()), ""));
-        // Opening the pipe waits for the grandchild, and reading it ends when that has died.
-        let mut opened = tokio::task::spawn_blocking(move || std::fs::File::open(pipe)).await.unwrap().unwrap();
-        call.abort();
-        let closed = tokio::task::spawn_blocking(move || opened.read(&mut [0]).unwrap());
-        assert_eq!(tokio::time::timeout(Duration::from_secs(30), closed).await.unwrap().unwrap(), 0);
     }
 }
