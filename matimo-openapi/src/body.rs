@@ -1,8 +1,9 @@
 //! The request body. An object's properties become parameters of their own.
 
+use matimo_spec::load::literal_template;
 use matimo_spec::{Field, Kind, Schema, Style};
 
-use crate::draft::{Draft, Place, literal};
+use crate::draft::{Draft, Place};
 use crate::flatten::{Flat, Flattener, Source, types};
 use crate::json::Json;
 use crate::shape::{Use, alternatives, shape};
@@ -118,7 +119,7 @@ pub fn apply(context: &Context<'_>, draft: &mut Draft) -> Result<(), String> {
             }
         }
         _ if media == Media::Multipart => draft.header("Content-Type", "multipart/form-data"),
-        _ => draft.header("Content-Type", literal(content_type)),
+        _ => draft.header("Content-Type", literal_template(content_type)),
     }
     Ok(())
 }
@@ -157,15 +158,16 @@ fn object(fields: Vec<Field>, media: Media, encodings: &Json, draft: &mut Draft)
         let encoding = &encodings[&name];
         let sent = match media {
             Media::Multipart => {
-                entries.push((literal(&name), part(field, encoding, draft)));
+                entries.push((literal_template(&name), part(field, encoding, draft)));
                 continue;
             }
             Media::Form => form_fields(field, encoding),
             _ => Ok(vec![field]),
         };
         match sent {
-            Ok(fields) => entries
-                .extend(fields.into_iter().map(|field| (literal(&field.name), draft.template(Place::Body, field)))),
+            Ok(fields) => entries.extend(
+                fields.into_iter().map(|field| (literal_template(&field.name), draft.template(Place::Body, field))),
+            ),
             Err(cause) if required => return Err(format!("the property `{name:.100}`: {cause}")),
             Err(cause) => draft.notes.push(format!("the body's `{name:.100}` is left out: {cause}")),
         }
@@ -197,7 +199,7 @@ fn part(field: Field, encoding: &Json, draft: &mut Draft) -> Json {
         (is_file || holds_files).then(|| attribute("filename", format!("The file name to send with `{name:.64}`.")));
     let content_type = encoding["contentType"].as_str().map(|listed| match listed.contains([',', '*']) {
         true => attribute("content type", format!("The media type of `{name:.64}`, one of `{listed:.200}`.")),
-        false => literal(listed),
+        false => literal_template(listed),
     });
     match (filename, content_type) {
         (None, None) => content,

@@ -68,14 +68,14 @@ impl Document {
 
     /// The map that a node is, or that it refers to.
     pub(crate) fn resolve<'a>(&'a self, mut node: &'a Json) -> Result<&'a Json, String> {
-        for _ in 0..LONGEST_CHAIN {
+        for _ in 0..=LONGEST_CHAIN {
             match node["$ref"].as_str() {
                 Some(reference) => node = self.target(reference)?,
                 None if node.is_object() => return Ok(node),
                 None => return Err(format!("must be a map, not {}", node.kind())),
             }
         }
-        Err(format!("`$ref: {:.200}` leads round in a circle", node["$ref"].as_str().unwrap_or_default()))
+        Err(format!("leads round in a circle, or through more than {LONGEST_CHAIN} references"))
     }
 }
 
@@ -94,7 +94,7 @@ fn read_file(path: &Path, allowance: &mut u64) -> Result<Json, String> {
     }
     let named_yaml = path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
     if text.trim_start().starts_with(['{', '[']) && !named_yaml {
-        serde_json::from_str(&text).map_err(|error| format!("not valid JSON: {error}"))
+        Json::from_json(&text)
     } else {
         Json::from_yaml(&text)
     }

@@ -1,8 +1,8 @@
 //! A tool while it is put together, and the definition that it ends as.
 
 use indexmap::IndexMap;
+use matimo_spec::load::literal_template;
 use matimo_spec::{Field, Kind, Schema, Style, nearest};
-use unicode_ident::{is_xid_continue, is_xid_start};
 
 use crate::json::Json;
 use crate::names;
@@ -134,23 +134,13 @@ impl Draft {
             ("headers", Json::object(headers).unless_empty()),
             (
                 "query_params",
-                Json::object(self.query.iter().map(|(key, value)| (literal(key), value.clone()))).unless_empty(),
+                Json::object(self.query.iter().map(|(key, value)| (literal_template(key), value.clone())))
+                    .unless_empty(),
             ),
             ("body", self.body.clone()),
             ("pagination", self.pagination.clone()),
         ])
     }
-}
-
-/// The template that stands for exactly this text.
-pub fn literal(text: &str) -> String {
-    let is_identifier =
-        |name: &str| name.starts_with(|c| c == '_' || is_xid_start(c)) && name.chars().all(is_xid_continue);
-    let escape = |piece: &str| match piece.strip_suffix('}').and_then(|piece| piece.rsplit_once('{')) {
-        Some((before, name)) if is_identifier(name) => format!("{before}{{{{{name}}}}}"),
-        _ => piece.to_owned(),
-    };
-    text.split_inclusive('}').map(escape).collect()
 }
 
 /// A schema as a definition writes it, for a reply or for the items of an array.

@@ -15,6 +15,8 @@ use crate::json::{Json, NULL};
 const MOST_STEPS: usize = 100_000;
 /// And a whole import this much.
 const MOST_STEPS_IN_ALL: usize = 20_000_000;
+/// Each operation gets a copy of what it refers to, so a small description can write a great deal.
+const MOST_WRITTEN: usize = 128 << 20;
 const DEEPEST: usize = 64;
 
 /// Sets of JSON types. `null` is kept apart, as [`Flat::nullable`].
@@ -291,22 +293,26 @@ fn type_of(value: &Json) -> u8 {
     }
 }
 
-/// What flattening keeps from one schema to the next.
+/// What an import keeps from one operation to the next.
 #[derive(Default)]
 pub struct Ledger {
     steps: Cell<usize>,
+    /// The bytes of all the definitions so far.
+    pub written: Cell<usize>,
     /// What was passed over, until the operation that it belongs to takes it.
     pub notes: RefCell<IndexSet<String>>,
 }
 
 impl Ledger {
     pub fn check_limit(&self) -> Result<(), String> {
-        match self.steps.get() > MOST_STEPS_IN_ALL {
-            true => Err(format!(
-                "its schemas take over {MOST_STEPS_IN_ALL} steps to expand; import it in parts, with filters"
-            )),
-            false => Ok(()),
-        }
+        let excess = if self.steps.get() > MOST_STEPS_IN_ALL {
+            format!("its schemas take over {MOST_STEPS_IN_ALL} steps to expand")
+        } else if self.written.get() > MOST_WRITTEN {
+            format!("its definitions come to over {} MiB", MOST_WRITTEN >> 20)
+        } else {
+            return Ok(());
+        };
+        Err(format!("{excess}; import it in parts, with filters"))
     }
 }
 

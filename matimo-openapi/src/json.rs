@@ -27,6 +27,15 @@ pub enum Json {
 pub static NULL: Json = Json::Null;
 
 impl Json {
+    pub fn from_json(text: &str) -> Result<Self, String> {
+        serde_json::from_str(text).map_err(|error| match error.to_string() {
+            cause if cause.starts_with("recursion limit") => {
+                format!("line {}: the file is nested more than {DEEPEST} levels deep", error.line())
+            }
+            cause => format!("not valid JSON: {cause}"),
+        })
+    }
+
     pub fn from_yaml(text: &str) -> Result<Self, String> {
         let line = |offset| text[..text.floor_char_boundary(offset)].split('\n').count();
         let explain = |Mistake { at, message, help }| format!("line {}: {message}; {help}", line(at.start));

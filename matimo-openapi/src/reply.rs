@@ -1,5 +1,6 @@
 //! What a successful reply holds, and how a listing continues.
 
+use matimo_spec::load::literal_template;
 use matimo_spec::{Kind, Schema};
 
 use crate::body::Media;
@@ -37,7 +38,7 @@ pub fn apply(context: &Context<'_>, draft: &mut Draft) -> Result<Option<Schema>,
             continue;
         };
         if media != Media::Unstated {
-            draft.header("Accept", crate::draft::literal(content_type));
+            draft.header("Accept", literal_template(content_type));
         }
         let schema = &content["schema"];
         if schema.is_object() {

@@ -59,6 +59,7 @@ pub fn express(context: &Context<'_>, name: &Name) -> Result<Expressed, String> 
         ("credentials", draft.credentials()),
         ("output_schema", output.as_ref().map(draft::schema).into()),
     ]));
+    context.ledger.written.update(|bytes| bytes + text.len());
     let mut report = check_source(&name.file, &text);
     if let Some(error) = report.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
         let line = error.line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();

@@ -22,9 +22,9 @@ impl Filter {
     /// match a tool under them.
     pub fn offer(&mut self, path: &str, name: &str) -> bool {
         for glob in &mut self.include {
-            glob.has_matched |= glob.matches(Some(path), Some(name));
+            glob.has_matched |= glob.matches(path, Some(name));
         }
-        self.allows(Some(path), name)
+        self.allows(path, name)
     }
 
     /// The includes that have matched none of the tools that were [offered](Self::offer).
@@ -32,7 +32,7 @@ impl Filter {
         self.include.iter().filter(|glob| !glob.has_matched).map(|glob| glob.written.as_str())
     }
 
-    pub(crate) fn allows(&self, path: Option<&str>, name: &str) -> bool {
+    pub(crate) fn allows(&self, path: &str, name: &str) -> bool {
         let matches = |glob: &Glob| glob.matches(path, Some(name));
         (self.include.is_empty() || self.include.iter().any(matches)) && !self.exclude.iter().any(matches)
     }
@@ -40,7 +40,7 @@ impl Filter {
     /// Whether the file at this path might be wanted, depending on the name inside it.
     #[cfg(feature = "load")]
     pub(crate) fn may_allow(&self, path: &str) -> bool {
-        let matches = |glob: &Glob| glob.matches(Some(path), None);
+        let matches = |glob: &Glob| glob.matches(path, None);
         let may_match = |glob: &Glob| !glob.is_path() || matches(glob);
         (self.include.is_empty() || self.include.iter().any(may_match)) && !self.exclude.iter().any(matches)
     }
@@ -65,14 +65,12 @@ impl Glob {
     }
 
     /// `path` is written with `/` on every system.
-    pub(crate) fn matches(&self, path: Option<&str>, name: Option<&str>) -> bool {
+    pub(crate) fn matches(&self, path: &str, name: Option<&str>) -> bool {
         if !self.is_path() {
             return name.is_some_and(|name| self.pattern.matches(name));
         }
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        path.is_some_and(|path| {
-            let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-            folders.chain([path]).any(|part| self.pattern.matches_with(part, options))
-        })
+        let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        folders.chain([path]).any(|part| self.pattern.matches_with(part, options))
     }
 }

@@ -11,39 +11,52 @@ use std::{fs, io};
 /// Hidden files and folders, `node_modules` and Cargo's `target` are passed over. Links are
 /// followed, and each folder is entered once.
 pub fn candidates(root: &Path) -> io::Result<Vec<PathBuf>> {
+    Ok(walk(root)?.into_iter().map(|file| file.relative).collect())
+}
+
+/// A file or folder under a root.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Found {
+    pub relative: PathBuf,
+    /// Its path with no link in it, by which it is recognised when it is reached again.
+    pub real: PathBuf,
+}
+
+pub(crate) fn walk(root: &Path) -> io::Result<Vec<Found>> {
     if !fs::metadata(root)?.is_dir() {
-        return Ok(root.file_name().map(PathBuf::from).into_iter().collect());
+        return Ok(vec![Found { relative: root.file_name().unwrap_or_default().into(), real: resolved(root.into()) }]);
     }
     let mut found = Vec::new();
     let mut entered = HashSet::new();
-    let mut waiting = VecDeque::from([(PathBuf::new(), false)]);
+    let mut waiting = VecDeque::from([(Found { relative: PathBuf::new(), real: root.canonicalize()? }, false)]);
     while let Some((folder, inside_a_tool)) = waiting.pop_front() {
-        let path = root.join(&folder);
-        let named = |error: io::Error| match folder.as_os_str().is_empty() {
-            true => error,
-            false => io::Error::new(error.kind(), format!("{}: {error}", folder.display())),
-        };
-        if !entered.insert(path.canonicalize().map_err(named)?) {
+        if !entered.insert(folder.real.clone()) {
             continue;
         }
-        let listing = Listing::read(&path).map_err(named)?;
+        let listing = Listing::read(&folder).map_err(|error| match folder.relative.as_os_str().is_empty() {
+            true => error,
+            false => io::Error::new(error.kind(), format!("{}: {error}", folder.relative.display())),
+        })?;
         let has_neighbours = listing.loose.len() + listing.folders.len() + listing.links.len() > 0;
         let inside_a_tool =
-            inside_a_tool || has_neighbours && (listing.definitions.iter()).any(|name| !is_provider(&path.join(name)));
-        found.extend(listing.definitions.iter().map(|name| folder.join(name)));
+            inside_a_tool || has_neighbours && listing.definitions.iter().any(|file| !is_provider(&file.real));
+        found.extend(listing.definitions);
         if !inside_a_tool {
-            found.extend(listing.loose.iter().map(|name| folder.join(name)));
+            found.extend(listing.loose);
         }
         // Links wait until last, so that a folder is known by its real name if it has one here.
-        for name in listing.folders.iter().rev() {
-            waiting.push_front((folder.join(name), inside_a_tool));
+        for folder in listing.folders.into_iter().rev() {
+            waiting.push_front((folder, inside_a_tool));
         }
-        for name in &listing.links {
-            waiting.push_back((folder.join(name), inside_a_tool));
-        }
+        waiting.extend(listing.links.into_iter().map(|link| (link, inside_a_tool)));
     }
     found.sort();
     Ok(found)
+}
+
+/// A broken link stays as it is, to be reported when it is read.
+fn resolved(path: PathBuf) -> PathBuf {
+    path.canonicalize().unwrap_or(path)
 }
 
 /// Whether the file's name alone makes it a definition, and its folder that tool's own.
@@ -58,37 +71,33 @@ pub(crate) fn has_extension(file: &Path, extensions: &[&str]) -> bool {
     extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-/// The names in one folder that matter, each list sorted.
+/// What matters in one folder, each list sorted.
 #[derive(Default)]
 struct Listing {
-    definitions: Vec<PathBuf>,
-    loose: Vec<PathBuf>,
-    folders: Vec<PathBuf>,
-    links: Vec<PathBuf>,
+    definitions: Vec<Found>,
+    loose: Vec<Found>,
+    folders: Vec<Found>,
+    links: Vec<Found>,
 }
 
 impl Listing {
-    fn read(folder: &Path) -> io::Result<Self> {
-        let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
+    fn read(folder: &Found) -> io::Result<Self> {
+        let mut entries = fs::read_dir(&folder.real)?.collect::<io::Result<Vec<_>>>()?;
         entries.sort_by_cached_key(fs::DirEntry::file_name);
         let mut listing = Self::default();
         for entry in entries {
-            let name = PathBuf::from(entry.file_name());
-            if name.as_os_str().as_encoded_bytes().starts_with(b".") {
-                continue;
-            }
-            let kind = entry.file_type()?;
-            if kind.is_dir() || kind.is_symlink() && entry.path().is_dir() {
-                match kind.is_dir() {
-                    _ if is_build_output(&entry.path()) => {}
-                    true => listing.folders.push(name),
-                    false => listing.links.push(name),
-                }
-            } else if is_definition(&name) {
-                listing.definitions.push(name);
-            } else if has_extension(&name, &["yaml", "yml"]) {
-                listing.loose.push(name);
-            }
+            let (name, path, kind) = (PathBuf::from(entry.file_name()), entry.path(), entry.file_type()?);
+            let list = match kind.is_dir() || kind.is_symlink() && path.is_dir() {
+                _ if name.as_os_str().as_encoded_bytes().starts_with(b".") => continue,
+                true if is_build_output(&path) => continue,
+                true if kind.is_dir() => &mut listing.folders,
+                true => &mut listing.links,
+                false if is_definition(&name) => &mut listing.definitions,
+                false if has_extension(&name, &["yaml", "yml"]) => &mut listing.loose,
+                false => continue,
+            };
+            let real = if kind.is_symlink() { resolved(path) } else { path };
+            list.push(Found { relative: folder.relative.join(name), real });
         }
         Ok(listing)
     }
@@ -122,11 +131,12 @@ pub(crate) const MOST_BYTES: usize = 4 << 20;
 
 /// Reads a file, but only one byte further than [`MOST_BYTES`].
 pub(crate) fn read(file: &Path) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(file)?;
     // Opening a named pipe would wait for ever.
-    if !fs::metadata(file)?.is_file() {
+    if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(metadata.len().min(MOST_BYTES as u64) as usize + 1);
     let mut start = io::Read::take(fs::File::open(file)?, MOST_BYTES as u64 + 1);
     io::Read::read_to_end(&mut start, &mut bytes)?;
     Ok(bytes)

@@ -1,6 +1,6 @@
 //! Reading a JSON Schema, as found in `output_schema` and as Rust types describe themselves.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Map, Number, Value};
 
@@ -8,6 +8,8 @@ use crate::{Field, Kind, Pattern, Schema};
 
 /// References can fan out without bound, so what lies beyond this many nodes is any JSON.
 const MOST_NODES: usize = 20_000;
+/// And they copy what they point to, so the same goes for what lies beyond this much text.
+const MOST_BYTES: usize = 16 << 20;
 /// A schema travels as JSON, at four levels for each of these, and serde_json stops at 128.
 const DEEPEST: usize = 24;
 
@@ -16,13 +18,13 @@ impl Schema {
     /// recursion, remote references, and keywords such as `not`. An object that lists properties
     /// has only those, unless `additionalProperties` gives the others a schema.
     pub fn from_json_schema(root: &Value) -> Self {
-        Reader { root, is_input: false, open_references: vec!["#"], nodes: 0 }.schema(root, 0)
+        Reader { root, is_input: false, open_references: vec!["#"], nodes: 0, bytes: 0 }.schema(root, 0)
     }
 
     /// Reads the JSON Schema of what a caller passes. A reply's other properties are only left
     /// untyped, but a caller's would be refused, so here `additionalProperties: true` lets them in.
     pub fn from_input_json_schema(root: &Value) -> Self {
-        Reader { root, is_input: true, open_references: vec!["#"], nodes: 0 }.schema(root, 0)
+        Reader { root, is_input: true, open_references: vec!["#"], nodes: 0, bytes: 0 }.schema(root, 0)
     }
 }
 
@@ -31,14 +33,16 @@ struct Reader<'a> {
     is_input: bool,
     open_references: Vec<&'a str>,
     nodes: usize,
+    bytes: usize,
 }
 
 impl<'a> Reader<'a> {
     fn schema(&mut self, node: &'a Value, depth: usize) -> Schema {
         self.nodes += 1;
-        if depth > DEEPEST || self.nodes > MOST_NODES {
+        if depth > DEEPEST || self.nodes > MOST_NODES || self.bytes > MOST_BYTES {
             return Schema::default();
         }
+        self.bytes += own_size(node);
         let mut schema = self.base(node, depth + 1);
         let text = |key| node[key].as_str().map(str::to_owned);
         let listed = node["enum"].as_array().map(Vec::as_slice).or(node.get("const").map(std::slice::from_ref));
@@ -70,7 +74,7 @@ impl<'a> Reader<'a> {
         if let Some(reference) = node["$ref"].as_str() {
             let target = self.reference(reference, depth);
             // An internally tagged variant lists its tag beside the reference.
-            return if node.get("properties").is_some() { intersect(self.typed(node, depth), target) } else { target };
+            return if node.get("properties").is_some() { all_of(self.typed(node, depth), [target]) } else { target };
         }
         let variants = node["anyOf"].as_array().or(node["oneOf"].as_array());
         if let Some(variants) = variants.filter(|_| node.get("properties").is_none()) {
@@ -80,7 +84,7 @@ impl<'a> Reader<'a> {
         }
         if let Some(parts) = node["allOf"].as_array() {
             let own = self.typed(node, depth);
-            return parts.iter().map(|part| self.schema(part, depth)).fold(own, intersect);
+            return all_of(own, parts.iter().map(|part| self.schema(part, depth)));
         }
         self.typed(node, depth)
     }
@@ -97,13 +101,15 @@ impl<'a> Reader<'a> {
     }
 
     fn typed(&mut self, node: &'a Value, depth: usize) -> Schema {
-        let names: Vec<&str> = match &node["type"] {
+        let mut names: Vec<&str> = match &node["type"] {
             Value::String(name) => vec![name],
             Value::Array(names) => names.iter().map(|name| name.as_str().unwrap_or("null")).collect(),
             _ if node.get("properties").is_some() => vec!["object"],
             _ if node.get("items").is_some() => vec!["array"],
             _ => Vec::new(),
         };
+        let mut seen = HashSet::new();
+        names.retain(|name| seen.insert(*name));
         let kinds = names.iter().filter(|name| **name != "null").map(|name| match *name {
             "string" => Kind::String,
             "number" => Kind::Number,
@@ -145,15 +151,31 @@ impl<'a> Reader<'a> {
         if is_open || node.get("anyOf").or(node.get("oneOf")).is_some() {
             return Kind::Map(Box::default());
         }
-        let required = node["required"].as_array().map_or(&[][..], Vec::as_slice);
+        let required: HashSet<_> =
+            node["required"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
         // Sorted, since a map's order depends on whether any crate turns on serde_json's `preserve_order`.
         let fields = BTreeMap::from_iter(properties).into_iter().map(|(name, property)| {
             let schema = self.schema(property, depth);
-            let listed = property["required"] == true || required.iter().any(|listed| listed == name);
+            let listed = property["required"] == true || required.contains(name.as_str());
             Field { name: name.clone(), required: listed && schema.default.is_none(), schema, ..Field::default() }
         });
         Kind::Object(fields.collect())
     }
+}
+
+/// About what reading a node costs, without the schemas inside it.
+fn own_size(node: &Value) -> usize {
+    fn size(value: &Value, levels: usize) -> usize {
+        size_of::<Value>()
+            + match value {
+                Value::String(text) => text.len(),
+                Value::Array(items) if levels > 0 => items.iter().map(|item| size(item, levels - 1)).sum(),
+                Value::Object(map) if levels > 0 => map.iter().map(|(key, it)| key.len() + size(it, levels - 1)).sum(),
+                _ => 0,
+            }
+    }
+    let levels = |keyword: &str| if matches!(keyword, "const" | "default" | "enum") { usize::MAX } else { 1 };
+    node.as_object().into_iter().flatten().map(|(keyword, value)| size(value, levels(keyword))).sum()
 }
 
 /// The bounds that apply to this kind of value. Only an integer has a nearest value inside an
@@ -187,14 +209,23 @@ fn union(mut variants: Vec<Schema>, nullable: bool) -> Schema {
     schema
 }
 
-/// `allOf`: objects pool their properties; otherwise the more specific schema stands for both.
+/// `allOf`. Of two properties with one name, the later stands.
+fn all_of(first: Schema, others: impl IntoIterator<Item = Schema>) -> Schema {
+    let mut schema = others.into_iter().fold(first, intersect);
+    if let Kind::Object(fields) = &mut schema.kind {
+        let mut names = HashSet::new();
+        fields.reverse();
+        fields.retain(|field| names.insert(field.name.clone()));
+        fields.reverse();
+    }
+    schema
+}
+
+/// Objects pool their properties; otherwise the more specific schema stands for both.
 fn intersect(mut left: Schema, right: Schema) -> Schema {
     match (&mut left.kind, right.kind) {
         (Kind::Object(fields), Kind::Object(more)) => {
-            for field in more {
-                fields.retain(|earlier| earlier.name != field.name);
-                fields.push(field);
-            }
+            fields.extend(more);
             left
         }
         // Each variant has properties of its own, which a closed object would refuse.

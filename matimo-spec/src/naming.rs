@@ -2,7 +2,7 @@
 //!
 //! Identifiers here are bare: [`is_keyword`] says which need `r#` in code.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
@@ -72,10 +72,12 @@ pub fn distinct(names: &[&str], convert: fn(&str) -> String, reserved: &[&str]) 
     order.sort_by_key(|&index| (names[index] != identifiers[index], names[index]));
     let mut taken = HashSet::new();
     order.retain(|&index| !taken.insert(identifiers[index].clone()));
+    let mut numbers = HashMap::new();
     for index in order {
         let stem = identifiers[index].trim_end_matches('_');
         let joint = if stem.starts_with(char::is_uppercase) { "" } else { "_" };
-        let numbered = (2..).map(|number| format!("{stem}{joint}{number}")).find(|name| taken.insert(name.clone()));
+        let numbers = numbers.entry(stem.to_owned()).or_insert(2..);
+        let numbered = numbers.map(|number| format!("{stem}{joint}{number}")).find(|name| taken.insert(name.clone()));
         identifiers[index] = numbered.unwrap_or_default();
     }
     identifiers

@@ -5,14 +5,33 @@ const LONGEST_NAME: usize = 200;
 
 /// The candidate that `name` was most likely meant to be, if any is close.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    closest(name, candidates, |length| (length / 3).max(1))
+}
+
+/// The candidate that is at most one edit from `name`, ignoring case, `_` and `-`.
+#[cfg(feature = "load")]
+pub(crate) fn near_miss<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    closest(name, candidates, |_| 1)
+}
+
+/// `most_edits` is given the name's length.
+fn closest<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+    most_edits: fn(usize) -> usize,
+) -> Option<&'a str> {
     if name.len() > LONGEST_NAME {
         return None;
     }
     let name = fold(name);
-    let allowed = (name.chars().count() / 3).max(1);
+    let length = name.chars().count();
+    let allowed = most_edits(length);
     candidates
         .into_iter()
-        .map(|candidate| (strsim::osa_distance(&name, &fold(candidate)), candidate))
+        .filter(|candidate| candidate.len() <= LONGEST_NAME)
+        .map(|candidate| (fold(candidate), candidate))
+        .filter(|(folded, _)| folded.chars().count().abs_diff(length) <= allowed)
+        .map(|(folded, candidate)| (strsim::osa_distance(&name, &folded), candidate))
         .filter(|(distance, _)| *distance <= allowed)
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)
@@ -21,21 +40,4 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 /// A name without the differences that people don't notice: case, `_` and `-`.
 pub(crate) fn fold(name: &str) -> String {
     name.chars().filter(|c| !matches!(c, '_' | '-')).flat_map(char::to_lowercase).collect()
-}
-
-/// The candidate that is at most one edit from `name`, ignoring case, `_` and `-`.
-#[cfg(feature = "load")]
-pub(crate) fn near_miss<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    if name.len() > LONGEST_NAME {
-        return None;
-    }
-    let name = fold(name);
-    candidates
-        .into_iter()
-        .map(|candidate| (fold(candidate), candidate))
-        .filter(|(folded, _)| folded.len().abs_diff(name.len()) <= char::MAX_LEN_UTF8)
-        .map(|(folded, candidate)| (strsim::osa_distance(&name, &folded), candidate))
-        .filter(|(distance, _)| *distance <= 1)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, candidate)| candidate)
 }

@@ -23,7 +23,7 @@ fn a_refusal_names_the_file_and_the_cause() {
         (format!("a: {}", "[".repeat(100_000)), "line 1: the file is nested more than 127 levels"),
         (format!("a: {}", "[\"]\",".repeat(500_000)), "nested more than 127 levels"),
         ("a: 1\n---\nb: 2".to_owned(), "line 3: a second YAML document"),
-        ("[".repeat(100_000), "recursion limit"),
+        ("[".repeat(100_000), "nested more than 127 levels"),
         (format!("a0: &a0 {}\n{aliases}", "x".repeat(10_000)), "aliases make the file"),
         (format!("{{\"openapi\": \"3.1.0\", \"paths\": {{{many} \"/\": {{}}}}}}"), "at most 20000 operations"),
     ] {
@@ -60,7 +60,7 @@ components: {parameters: {loop: {$ref: '#/components/parameters/loop'}}}",
     let expected = [
         "/a: `gett` is not an HTTP method",
         "TRACE /a: ",
-        "PUT /a: `parameters[0]` `$ref: #/components/parameters/loop` leads round in a circle",
+        "PUT /a: `parameters[0]` leads round in a circle",
         "POST /a: `requestBody`: at `/a/*`: `$ref: #/gone` points to nothing",
         "PATCH /a: `parameters[0]` has `in: body`, not path, query, header or cookie",
         "DELETE /a: the security scheme `unknown` is not under `components.securitySchemes`",
@@ -111,7 +111,7 @@ fn no_mutation_panics_or_reads_a_credential_of_its_choosing() {
         "",
         "é",
     ];
-    let rounds = std::env::var("MUTATIONS").map_or(1_000, |rounds| rounds.parse().unwrap());
+    let rounds = 1_000;
     let (mut expressed, mut skipped) = (0, 0);
     for seed in 0..rounds {
         let mut random = fastrand::Rng::with_seed(seed);

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use serde::{Serialize, Serializer};
 
 use super::source::{Source, Span};
+
+/// Drawing a problem reads its whole line, and a file that is one line may hold hundreds.
+const LONGEST_EXCERPT: usize = 2_000;
 
 /// Whether a problem stops its tool from being used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -45,19 +47,12 @@ pub struct Diagnostic {
     excerpt: Option<Excerpt>,
 }
 
-/// A line of a file. The text is shared, since one long line may hold many problems.
-#[derive(Clone)]
+/// A line of a file.
+#[derive(Clone, Debug)]
 struct Excerpt {
-    text: Arc<str>,
-    line: Range<usize>,
+    line: String,
     /// Counted from the start of the line.
     marked: Range<usize>,
-}
-
-impl fmt::Debug for Excerpt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.text[self.line.clone()].fmt(f)
-    }
 }
 
 impl Diagnostic {
@@ -76,7 +71,10 @@ impl Diagnostic {
         let (number, column, line) = source.locate(start);
         let end = text.ceil_char_boundary(span.end.clamp(start, line.end));
         (self.line, self.column) = (Some(number), Some(column));
-        self.excerpt = Some(Excerpt { text: text.clone(), marked: start - line.start..end - line.start, line });
+        if line.len() <= LONGEST_EXCERPT {
+            self.excerpt =
+                Some(Excerpt { line: text[line.clone()].into(), marked: start - line.start..end - line.start });
+        }
         self
     }
 
@@ -109,11 +107,12 @@ impl Diagnostic {
         let title = level.primary_title(&self.message);
         let group = match (&self.excerpt, self.line) {
             (Some(excerpt), Some(line)) => title.element(
-                Snippet::source(&excerpt.text[excerpt.line.clone()])
+                Snippet::source(&excerpt.line)
                     .path(file)
                     .line_start(line)
                     .annotation(AnnotationKind::Primary.span(excerpt.marked.clone())),
             ),
+            (None, Some(line)) => title.element(Origin::path(file).line(line).char_column(self.column.unwrap_or(1))),
             _ => title.element(Origin::path(file)),
         };
         // Unlike a title, a message is printed as it is, and the help may quote the file.

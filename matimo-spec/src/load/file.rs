@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::de::IgnoredAny;
+
 use super::findings::Findings;
 use super::source::{Source, Span};
 use super::yaml::{self, Node};
@@ -59,6 +61,9 @@ impl ToolFile {
                 None
             }
         };
+        if documents.is_some() && find::has_extension(file, &["json"]) {
+            check_json(&source, &findings);
+        }
         match documents.as_deref() {
             None => tool.definition.name = written_name(source.text()),
             Some([document]) if is_provider(document) => return None,
@@ -90,6 +95,17 @@ impl ToolFile {
         let diagnostic = Diagnostic::new(Severity::Error, file, message, help);
         self.diagnostics.push(diagnostic.pointing_at(&self.source, self.name_at));
         self.diagnostics.sort_by_key(Diagnostic::place);
+    }
+}
+
+/// JSON is read as YAML, to which `NaN`, `None` and `undefined` would be text.
+fn check_json(source: &Source, findings: &Findings<'_>) {
+    let text = source.text();
+    if let Some(error) = serde_json::from_str::<IgnoredAny>(text).err().filter(|_| source.end > 0) {
+        let line_start: usize = text.split_inclusive('\n').take(error.line() - 1).map(str::len).sum();
+        let help = "JSON has no comments, trailing commas, `NaN` or text without double quotes";
+        let at = Span::at(line_start + error.column().saturating_sub(1));
+        findings.error(at, format!("the file is not valid JSON: {error}"), help);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Collecting the problems of one file.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::source::{Source, Span};
@@ -53,7 +54,7 @@ pub(super) struct Findings<'a> {
     file: &'a Path,
     source: &'a Source,
     found: RefCell<Vec<Diagnostic>>,
-    allowed: RefCell<Vec<&'static str>>,
+    allowed: RefCell<BTreeSet<&'static str>>,
     /// How many errors and how many warnings there are, shown or not.
     counts: [Cell<usize>; 2],
     searches: Cell<usize>,
@@ -87,7 +88,7 @@ impl<'a> Findings<'a> {
     }
 
     pub fn allow(&self, name: &'static str) {
-        self.allowed.borrow_mut().push(name);
+        self.allowed.borrow_mut().insert(name);
     }
 
     pub fn errors(&self) -> usize {

@@ -3,6 +3,7 @@
 //! [`check`] reports every problem in every file at once. The tools that it returns need no
 //! further checks before they run.
 
+mod braces;
 mod check;
 mod diagnostic;
 mod editor;
@@ -18,7 +19,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 pub use crate::Filter;
+use crate::find::Found;
 use crate::{Definition, find, naming};
+pub use braces::literal_template;
 pub use diagnostic::{Diagnostic, Severity};
 pub use editor::format_schema;
 use file::ToolFile;
@@ -116,7 +119,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn root(&mut self, root: &Path) {
-        let found = match find::candidates(root) {
+        let found = match find::walk(root) {
             Ok(found) => found,
             Err(error) => {
                 let help = "give a folder of tool definitions, or one definition file";
@@ -127,8 +130,8 @@ impl Run<'_> {
         };
         let is_folder = root.is_dir();
         let mut is_empty = true;
-        for relative in &found {
-            is_empty &= !self.file(root, is_folder.then_some(relative));
+        for Found { relative, real } in found {
+            is_empty &= !self.file(root, is_folder.then_some(&relative), real);
         }
         if is_empty {
             self.report.diagnostics.push(Diagnostic::about_file(
@@ -140,7 +143,7 @@ impl Run<'_> {
     }
 
     /// Checks the file at `relative`, or else the root itself. False if it is surely not a tool.
-    fn file(&mut self, root: &Path, relative: Option<&PathBuf>) -> bool {
+    fn file(&mut self, root: &Path, relative: Option<&PathBuf>, real: PathBuf) -> bool {
         let file = relative.map_or_else(|| root.to_owned(), |relative| root.join(relative));
         let root_name = Path::new(root.file_name().unwrap_or_default());
         let under_root = slashed(relative.map_or(root_name, PathBuf::as_path));
@@ -149,20 +152,20 @@ impl Run<'_> {
         }
         let is_definition = find::is_definition(&file);
         let Some(mut tool) = ToolFile::read(&file, is_definition || relative.is_none()) else {
-            self.note_read(&file);
+            self.note_read(&file, real);
             return false;
         };
         let name = tool.definition.name.clone();
         for (glob, matched) in self.filter.include.iter().zip(&mut self.matched) {
-            *matched |= glob.matches(Some(&under_root), Some(&name));
+            *matched |= glob.matches(&under_root, Some(&name));
         }
         // A file too broken to tell its name may be the very one that was asked for.
-        let wanted = name.is_empty() || self.filter.allows(Some(&under_root), &name);
+        let wanted = name.is_empty() || self.filter.allows(&under_root, &name);
         if !wanted {
             self.report.files.push(file);
             return true;
         }
-        if !self.note_read(&file) {
+        if !self.note_read(&file, real) {
             return true;
         }
         let mut folders: Vec<_> = under_root.split('/').collect();
@@ -182,8 +185,7 @@ impl Run<'_> {
     }
 
     /// Lists the file in the report. False if it was reached before, perhaps by another path.
-    fn note_read(&mut self, file: &Path) -> bool {
-        let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    fn note_read(&mut self, file: &Path, real: PathBuf) -> bool {
         let is_new = self.seen.insert(real);
         if is_new {
             self.report.files.push(file.to_owned());

@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 use std::ops::Range;
-use std::sync::Arc;
 
 /// A range of bytes in a file's text.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,7 +24,7 @@ impl Span {
 /// Text without a BOM and with `\n` line ends.
 #[derive(Default)]
 pub(super) struct Source {
-    text: Arc<str>,
+    text: String,
     /// Where each line starts. Only a diagnostic needs to know.
     lines: OnceCell<Vec<usize>>,
     /// Where the text ends, without the blank space after it.
@@ -34,14 +33,14 @@ pub(super) struct Source {
 
 impl Source {
     pub fn new(text: &str) -> Self {
-        let text: Arc<str> = match text.trim_start_matches('\u{feff}') {
-            text if text.contains('\r') => text.replace("\r\n", "\n").replace('\r', "\n").into(),
-            text => text.into(),
+        let text = match text.trim_start_matches('\u{feff}') {
+            text if text.contains('\r') => text.replace("\r\n", "\n").replace('\r', "\n"),
+            text => text.to_owned(),
         };
         Self { end: text.trim_end().len(), text, lines: OnceCell::new() }
     }
 
-    pub fn text(&self) -> &Arc<str> {
+    pub fn text(&self) -> &str {
         &self.text
     }
 

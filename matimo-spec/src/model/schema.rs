@@ -153,11 +153,12 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// Compiles a pattern, or says why it can't be. Look-around, back-references and Unicode
-    /// classes are not supported.
+    /// A pattern, or why it can't be compiled. Look-around, back-references and Unicode classes
+    /// are not supported.
     pub fn new(source: &str) -> Result<Self, String> {
-        let compiled = regex_lite::Regex::new(source).map_err(|error| error.to_string())?;
-        Ok(Self { source: source.to_owned(), compiled: Some(compiled).into() })
+        // Not kept, since a few bytes such as `a{99}{99}{9}` compile to megabytes.
+        regex_lite::Regex::new(source).map_err(|error| error.to_string())?;
+        Ok(Self { source: source.to_owned(), compiled: OnceLock::new() })
     }
 
     /// The pattern as it was written.

@@ -17,7 +17,7 @@ use problems::{Path, Problems, excerpt};
 use crate::{Field, Kind, Schema, nearest};
 
 /// The deepest nesting allowed in an argument.
-pub const MAX_DEPTH: usize = 100;
+const MAX_DEPTH: usize = 100;
 
 /// Checks one value, converting it in place and filling in the defaults inside it.
 pub fn value(schema: &Schema, value: &mut Value) -> Result<(), Vec<Problem>> {

@@ -75,6 +75,13 @@ fn a_broken_file_never_vanishes() {
         ("a.yaml", b"a: [", 1, "not valid YAML"),
         ("a.yaml", b"a: 1\nb: \x01", 2, "unexpected character"),
         ("a.yaml", b"name: a\nexecuton: {}", 2, "unknown key"),
+        (
+            "a/tool.json",
+            br#"{"name": "a", "execution": {"type": "command",
+            "command": NaN}}"#,
+            2,
+            "not valid JSON",
+        ),
         ("a/definition.yaml", b"# soon", 1, "empty"),
         ("a/definition.yaml", b"- name: a", 1, "not a list"),
     ] {

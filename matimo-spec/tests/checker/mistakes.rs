@@ -100,6 +100,13 @@ execution:
 }
 
 #[test]
+fn a_very_long_line_is_placed_and_not_shown() {
+    let report = report(&format!("execution: {{type: command, command: ls, args: ['{}{{a}}']}}", "é".repeat(5_000)));
+    let shown = report.diagnostics[0].to_string();
+    assert!(shown.contains("definition.yaml:1:5049") && !shown.contains('é'), "{shown}");
+}
+
+#[test]
 fn every_warning_has_a_case_and_can_be_allowed() {
     let schema = matimo_spec::load::format_schema();
     for name in schema["properties"]["allow"]["items"]["enum"].as_array().unwrap() {

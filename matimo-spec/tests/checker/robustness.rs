@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use matimo_spec::Definition;
 use matimo_spec::load::{self, Report};
+use matimo_spec::{Definition, Kind};
 
 use crate::{FULL, mistakes, report};
 
 const HEAD: &str = "execution:\n  type: http\n  method: POST\n  url: https://example.test\n";
+/// A list whose default holds ten of the default inside it.
+const TENFOLD: &str = "{type: array, default: [{}, {}, {}, {}, {}, {}, {}, {}, {}, {}], items: {properties: {a: ";
 
 fn nested(open: &str, inner: &str, close: &str, depth: usize) -> String {
     format!("{}{inner}{}", open.repeat(depth), close.repeat(depth))
@@ -40,6 +42,7 @@ fn input_past_a_limit_is_refused() {
         (format!("notes:\n  a0: &a0 {}\n{}", "ha".repeat(50), laughs.collect::<String>()), "aliases"),
         (format!("parameters:\n{}", each(2001, |n| format!("  p{n}: {{type: any}}\n"))), "2000 entries"),
         (format!("  body: '{}'", each(101, |n| format!("{{KEY_{n}}}"))), "100 credentials"),
+        (format!("parameters: {{p: {}}}", nested(TENFOLD, "{default: 1}", "}}}", 12)), "64 KiB"),
         (format!("examples:\n{}", "- name: x\n".repeat(201)), "200 examples"),
         (format!("  body: '{}'", each(5000, |n| format!("{{p{n}}}"))), "more problems"),
     ] {
@@ -70,12 +73,22 @@ fn the_deepest_definitions_travel_as_json() {
 }
 
 #[test]
+fn references_copy_only_so_much() {
+    let references: String = (0..1_000).map(|n| format!("p{n}: {{$ref: '#/big'}}, ")).collect();
+    let big = format!("{{description: {}}}", "x".repeat(1 << 20));
+    let report = report(&format!("{HEAD}output_schema: {{big: {big}, properties: {{{references}}}}}"));
+    let Kind::Object(fields) = &report.tools[0].definition.output.as_ref().unwrap().kind else { panic!() };
+    let described = fields.iter().filter(|field| !field.schema.description.is_empty());
+    assert_eq!((fields.len(), described.count()), (1_000, 15));
+}
+
+#[test]
 fn damaged_files_get_a_tool_or_an_error_and_never_a_panic() {
     const SCRAPS: [&str; 32] = [
         "{", "}", "[", "]", ":", ": ", ",", "'", "\"", "\n", "\n  ", "- ", "#", "&a ", "*a", "!t ", "<<: ", "? ",
         "|\n", "---\n", "é", "😀", "\u{2028}", "\t", "\\", "/", "%", "{a}", "{KEY}", "null", "1e400", "-0x1",
     ];
-    let rounds = std::env::var("MATIMO_FUZZ_ROUNDS").map_or(4_000, |it| it.parse().unwrap());
+    let rounds = 4_000;
     let mut seeds: Vec<_> = mistakes::cases().map(|(_, case)| mistakes::yaml(case) + "\nname: t").collect();
     seeds.extend(vec![FULL.to_owned(); 30]);
     let mut random = fastrand::Rng::with_seed(7);

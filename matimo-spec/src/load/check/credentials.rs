@@ -3,8 +3,8 @@
 use heck::ToSnakeCase;
 
 use super::authentication::Authentication;
-use super::scope::placeholder_names;
 use crate::Credential;
+use crate::load::braces::placeholder_names;
 use crate::load::findings::Findings;
 use crate::load::keys;
 use crate::load::source::Span;

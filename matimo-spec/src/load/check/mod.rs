@@ -97,7 +97,7 @@ fn about(top: Table<'_>) -> Definition {
         name: top.get("name").and_then(name).unwrap_or_default(),
         description: top.text("description").unwrap_or_default().trim().to_owned(),
         version: top.text("version").map(str::to_owned),
-        tags: (tags.into_iter().filter_map(Item::text).map(str::to_owned)).collect(),
+        tags: (tags.into_iter().filter_map(Item::text).map(|tag| tag.trim().to_owned())).collect(),
         deprecated: deprecated.then(|| message.to_owned()),
         draft: status == "draft",
         ..Definition::default()

@@ -15,6 +15,8 @@ use crate::{Field, Kind, Schema, Style, nearest, validate};
 
 /// Names are compared with one another, in time that grows with the square of their number.
 const MOST_FIELDS: usize = 2_000;
+/// A default takes in the defaults of the properties inside it, so its size can multiply at each level.
+const LARGEST_DEFAULT: usize = 64 << 10;
 /// No reader needs more sample values of one parameter.
 const MOST_SAMPLES: usize = 20;
 
@@ -159,7 +161,13 @@ fn schema(table: Table<'_>, is_parameter: bool) -> Schema {
             let help = "give a value that fits, or remove the default";
             item.error(format!("the default {reason}"), help);
         };
-        fitted(item, &schema).map_err(refuse).ok()
+        let is_large = |value: &Value| value.to_string().len() > LARGEST_DEFAULT;
+        match fitted(item, &schema) {
+            Ok(value) if is_large(&value) => Err(format!("is over {} KiB as JSON", LARGEST_DEFAULT >> 10)),
+            fitted => fitted,
+        }
+        .map_err(refuse)
+        .ok()
     });
     schema.examples = samples(table, &schema);
     schema
