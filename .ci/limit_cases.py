@@ -1,0 +1,239 @@
+"""The limits of docs/format.md, docs/openapi.md and docs/limits.md, tried through the CLI.
+
+Times are the CLI's own CPU seconds, so a busy machine does not change the outcome.
+"""
+
+import contextlib
+import gzip
+import itertools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+MIB = 1 << 20
+MOST_SECONDS = 10
+TOOL = "name: t\nexecution:\n  type: http\n  method: POST\n  url: https://example.test\n"
+API = "openapi: 3.1.0\ninfo: {title: Shop}\n"
+OPERATION = API + "paths: {/a: {get: {}}}\n"
+# Text, or the length of a file of zeros.
+Content = str | int
+
+
+@dataclass
+class Run:
+    code: int
+    output: str
+    seconds: float
+
+
+def matimo(*arguments: str, stdin: Iterable[bytes] = ()) -> Run:
+    with tempfile.TemporaryFile() as output:
+        command = ["timeout", "60", sys.argv[1], *arguments]
+        child = subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=output, stderr=output)
+        assert child.stdin
+        with contextlib.suppress(BrokenPipeError), child.stdin:
+            child.stdin.writelines(stdin)
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        return Run(child.returncode, output.read(MIB).decode(errors="replace"), usage.ru_utime + usage.ru_stime)
+
+
+failures: list[str] = []
+
+
+def report(title: str, holds: bool, detail: str) -> None:
+    print(f"{'ok  ' if holds else 'FAIL'} {title}: {detail}", flush=True)
+    if not holds:
+        failures.append(title)
+
+
+def expect(title: str, run: Run, code: int, *words: str) -> None:
+    holds = run.code == code and run.seconds < MOST_SECONDS and all(word in run.output for word in words)
+    report(title, holds, f"{run.seconds:.2f} s" + ("" if holds else f", exit {run.code}\n{run.output[:600]}"))
+
+
+def save(name: str, content: Content) -> str:
+    Path(name).write_text(content if isinstance(content, str) else "")
+    if isinstance(content, int):
+        os.truncate(name, content)
+    return name
+
+
+def check(content: Content) -> Run:
+    return matimo("check", save("tool.yaml", content))
+
+
+def import_api(content: Content, *options: str) -> Run:
+    with tempfile.TemporaryDirectory(dir=".") as out:
+        return matimo("import", "openapi", save("api", content), "--out", out, *options)
+
+
+def limit(title: str, run: Callable[[int], Run], under: int, past: int, words: str) -> None:
+    expect(f"{title}, {under}", run(under), 0)
+    expect(f"{title}, {past}", run(past), 1, words)
+
+
+def linear(title: str, run: Callable[[int], Run], count: int, code: int = 0) -> None:
+    """Eight times the input would take 64 times as long if time grew with its square."""
+    small, large = run(count // 8), run(count)
+    holds = small.code == large.code == code and large.seconds < 20 * small.seconds
+    report(f"{title} in linear time", holds, f"{small.seconds:.2f} s, then {large.seconds:.2f} s, exit {large.code}")
+
+
+def each(count: int, template: str) -> str:
+    """The template `count` times, with each `N` numbered and each `M` one higher."""
+    return "".join(template.replace("N", str(n)).replace("M", str(n + 1)) for n in range(count))
+
+
+def nested(depth: int, opening: str = "[", closing: str = "]") -> str:
+    return opening * depth + closing * depth
+
+
+def doubling(levels: int) -> str:
+    return "x-aliases:\n  - &a0 x\n" + each(levels, "  - &aM [*aN, *aN]\n")
+
+
+def definitions() -> None:
+    def tool(rest: Callable[[int], str]) -> Callable[[int], Run]:
+        return lambda count: check(TOOL + rest(count))
+
+    expect("a definition of 4 MiB", check((TOOL + "#").ljust(4 * MIB, "x")), 0)
+    expect("a definition of 8 GiB", check(8 << 30), 1, "over 4 MiB")
+    limit("nesting", tool(lambda n: "notes: " + nested(n)), 39, 2_000_000, "40 levels")
+    limit("nesting behind quotes", tool(lambda n: "notes: " + nested(n, '["]",')), 39, 600_000, "40 levels")
+    limit("nesting by indentation", tool(lambda n: "notes:\n" + "- " * n), 39, 2_000_000, "40 levels")
+    limit("aliases that double", tool(doubling), 15, 1_000, "aliases make the file")
+    parameters = tool(lambda n: "allow: unsent-parameter\nparameters:\n" + each(n, "  pN: {type: any}\n"))
+    limit("parameters", parameters, 2_000, 20_000, "2000 entries")
+    limit("credentials", tool(lambda n: "  body: x" + each(n, "{KEY_N}")), 100, 100_000, "100 credentials")
+    limit("examples", tool(lambda n: "examples:\n" + "- name: x\n" * n), 200, 20_000, "200 examples")
+    limit("unknown keys", tool(lambda n: each(n, "otherN: 1\n")), 100, 20_000, "100 unknown keys")
+    tenfold = "{type: array, default: [" + "{}," * 10 + "], items: {properties: {a: "
+    defaults = tool(lambda n: "parameters: {p: " + tenfold * n + "{default: 1}" + "}}}" * n + "}")
+    limit("defaults inside defaults", defaults, 3, 12, "64 KiB")
+    expect("100000 errors", check(TOOL + "  body: x" + each(100_000, "{pN}")), 1, "more problems than are shown")
+
+    linear("keys", tool(lambda n: "notes:\n" + each(n, "  kN: 1.5\n")), 20_000)
+    linear("one line of JSON", tool(lambda n: "notes: " + "[" * 30 + "{é: 1}," * n + "]" * 30), 20_000)
+    linear("anchors", tool(lambda n: "notes:\n" + each(n, "- &aN {b: 1}\n- {<<: *aN}\n")), 5_000)
+    linear("an enum", tool(lambda n: "parameters: {p: {type: string, enum: [" + each(n, "vN,") + "]}}"), 20_000)
+    linear("placeholders", tool(lambda n: "  body: x" + "x" * 20 * n + "${KEY}" * n), 20_000)
+    linear("allOf", tool(lambda n: "output_schema: {allOf: [" + each(n, "{properties: {aN: {}}},") + "]}"), 8_000)
+    required = "output_schema: {{required: [{}], properties: {{{}}}}}"
+    linear("a reply's fields", tool(lambda n: required.format(each(n, "pN,"), each(n, "pN: {},"))), 10_000)
+
+
+def descriptions() -> None:
+    def api(rest: Callable[[int], str], *options: str) -> Callable[[int], Run]:
+        return lambda count: import_api(API + rest(count), *options)
+
+    def posting(schema: str) -> str:
+        return "paths: {/a: {post: {requestBody: {content: {application/json: {schema: " + schema + "}}}}}}\n"
+
+    small = json.dumps({"openapi": "3.1.0", "paths": {"/a": {"get": {}}}, "x-text": "%s"})
+    expect("a description of 64 MiB", import_api(small % ("x" * (64 * MIB - len(small)))), 0)
+    expect("a description of 8 GiB", import_api(8 << 30), 1, "at most 64 MiB")
+    limit("nested YAML", lambda n: import_api(OPERATION + "x-a: " + nested(n, '["]",')), 126, 10**6, "127 levels")
+    limit("nested JSON", lambda n: import_api(small.replace('"%s"', nested(n))), 126, 10**6, "127 levels")
+    limit("aliases in a description", lambda n: import_api(OPERATION + doubling(n)), 15, 1_000, "aliases make")
+
+    def operations(count: int) -> Run:
+        paths = {f"/{n}": {"get": {"operationId": f"a{n}"}} for n in range(count)}
+        return import_api(json.dumps({"openapi": "3.1.0", "paths": paths}), "--path", "/0")
+
+    limit("operations", operations, 20_000, 60_000, "20000 operations")
+    query = api(lambda n: "paths: {/a: {get: {parameters: [" + each(n, "{name: pN, in: query},") + "]}}}")
+    limit("an operation's parameters", query, 500, 10_000, "500 parameters")
+    link = "x-N: {$ref: '#/x-M'}\n"
+    chain = api(lambda n: "paths: {/a: {$ref: '#/x-0'}}\n" + each(n - 1, link) + f"x-{n - 1}: {{get: {{}}}}")
+    limit("a chain of references", chain, 32, 10_000, "32 references")
+    schemas = api(lambda n: posting("{$ref: '#/x-0'}") + each(n, link) + f"x-{n}: {{}}")
+    limit("a chain of schemas", schemas, 62, 10_000, "64 nested references")
+    halves = "x-N: {allOf: [{$ref: '#/x-M'}, {$ref: '#/x-M'}]}\n"
+    fanning = api(lambda n: posting("{$ref: '#/x-0'}") + each(n, halves) + f"x-{n}: {{}}")
+    limit("schemas that double", fanning, 12, 30, "100000 steps")
+    expect(
+        "a body of 10000 properties", import_api(API + posting("{properties: {" + each(10_000, "pN: {},") + "}}")), 0
+    )
+
+    linear("operations", api(lambda n: "paths:\n" + each(n, "  /aN: {get: {operationId: same}}\n")), 800)
+
+
+class Service(BaseHTTPRequestHandler):
+    """Answers /plain/N and /gzip/N with N MiB, and never says how much is coming."""
+
+    def do_POST(self) -> None:
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        _, encoding, size = self.path.split("/")
+        self.send_response(200)
+        self.send_header("Content-Type", "text/plain")
+        if encoding == "gzip":
+            self.send_header("Content-Encoding", "gzip")
+        self.end_headers()
+        with contextlib.suppress(ConnectionError), contextlib.ExitStack() as stack:
+            body = stack.enter_context(gzip.open(self.wfile, "wb", 1)) if encoding == "gzip" else self.wfile
+            body.writelines(text(int(size)))
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def text(mebibytes: int) -> Iterator[bytes]:
+    return itertools.repeat(b"x" * MIB, mebibytes)
+
+
+def calls(origin: str) -> None:
+    def tool(path: str) -> str:
+        rest = "  body: {value: '{value}'}\nparameters: {value: {type: any}}"
+        return save("tool.yaml", TOOL.replace("https://example.test", origin + path) + rest)
+
+    def call(path: str, *arguments: Iterable[bytes]) -> Run:
+        return matimo("run", "t", "--tools", tool(path), "--args", "-", stdin=itertools.chain(*arguments))
+
+    def command(mebibytes: int) -> Run:
+        script = f"yes {'x' * 999} | head -c {mebibytes * MIB}"
+        definition = f"name: t\nexecution: {{type: command, command: sh, args: [-c, '{script}']}}"
+        return matimo("run", "t", "--yes", "--tools", save("tool.yaml", definition))
+
+    def deep(levels: int) -> Run:
+        return call("/plain/0", [b'{"value":%s}' % nested(levels).encode()])
+
+    limit("MiB of arguments", lambda n: call("/plain/0", [b'{"value":"'], text(n), [b'"}']), 99, 101, "100 MiB")
+    limit("nested arguments", deep, 100, 120, "100 levels")
+    expect("nested arguments, 1000000", deep(10**6), 1, "recursion limit")
+    limit("MiB of reply", lambda n: call(f"/plain/{n}", [b"{}"]), 49, 4_096, "50 MiB")
+    limit("MiB of gzipped reply", lambda n: call(f"/gzip/{n}", [b"{}"]), 49, 4_096, "50 MiB")
+    limit("MiB of command output", command, 49, 1 << 20, "50 MiB")
+
+    def serve(mebibytes: int) -> Run:
+        client = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "c", "version": "1"}}
+        opening = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": client})
+        large = '\n{"jsonrpc":"2.0","id":2,"method":"ping","params":{"_meta":{"text":"'
+        after = b'"}}}\n{"jsonrpc":"2.0","id":3,"method":"ping"}\n'
+        lines = itertools.chain([(opening + large).encode()], text(mebibytes), [after])
+        return matimo("mcp", "--tools", tool("/plain/0"), stdin=lines)
+
+    expect("MiB of MCP message, 15", serve(15), 0, '"id":2,"result"', '"id":3,"result"')
+    expect("MiB of MCP message, 64", serve(64), 0, "-32600", '"id":3,"result"')
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        definitions()
+        descriptions()
+        with ThreadingHTTPServer(("127.0.0.1", 0), Service) as service:
+            threading.Thread(target=service.serve_forever, daemon=True).start()
+            calls(f"http://127.0.0.1:{service.server_port}")
+    sys.exit(f"{len(failures)} failed: {'; '.join(failures)}" if failures else 0)
+
+
+if __name__ == "__main__":
+    main()
