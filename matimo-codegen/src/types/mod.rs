@@ -113,7 +113,7 @@ impl<'a> Types<'a> {
     /// The trait impls of a struct, which the runtime's macro writes from this list of its fields.
     fn record(&self, direction: TokenStream, name: &Ident, names: &[Ident], fields: &[Field]) -> TokenStream {
         let matimo = self.matimo;
-        let keys: String = fields.iter().flat_map(|field| [&field.name, ","]).collect();
+        let keys: String = fields.iter().map(|field| field.name.as_str()).collect();
         let lengths = fields.iter().map(|field| Literal::usize_unsuffixed(field.name.len()));
         quote!(#matimo::__private::record!(#direction #name { #(#names)* } #keys [#(#lengths),*]);)
     }

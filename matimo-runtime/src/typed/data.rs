@@ -109,7 +109,7 @@ pub trait Record {
 pub struct Shape {
     /// The struct's name and then its fields' names in Rust, separated by spaces.
     pub names: &'static str,
-    /// The fields' names in JSON, each followed by a comma.
+    /// The fields' names in JSON, with nothing between them.
     pub keys: &'static str,
     /// The length of each of those names.
     pub lengths: &'static [u32],
@@ -122,7 +122,7 @@ impl Shape {
     pub(super) fn keys(&self) -> impl Iterator<Item = &'static str> {
         self.lengths.iter().scan(self.keys, |rest, &length| {
             let (key, after) = rest.split_at(length as usize);
-            *rest = &after[1..];
+            *rest = after;
             Some(key)
         })
     }
@@ -133,11 +133,9 @@ impl Shape {
         let (keys, key, mut end) = (self.keys.as_bytes(), key.as_bytes(), 0);
         self.lengths.iter().position(|&length| {
             let start = end;
-            end += length as usize + 1;
-            // Comparing the first byte in line spares most calls to `memcmp`.
-            length as usize == key.len()
-                && key.first().is_none_or(|first| *first == keys[start])
-                && keys[start..].starts_with(key)
+            end += length as usize;
+            // Keys are short, and most differ in their first byte, so a call to `memcmp` costs more.
+            length as usize == key.len() && keys[start..end].iter().zip(key).all(|(known, given)| known == given)
         })
     }
 }

@@ -250,11 +250,13 @@ impl Visitor<'_> for Key {
 
     fn visit_str<E: Error>(self, key: &str) -> Result<Option<usize>, E> {
         match self.0.position(key) {
-            None if self.0.strict => {
-                let known: Vec<_> = self.0.keys().collect();
-                Err(E::custom(format_args!("unknown field `{key}`, expected one of {known:?}")))
-            }
+            None if self.0.strict => Err(unknown_field(key, self.0)),
             position => Ok(position),
         }
     }
+}
+
+#[cold]
+fn unknown_field<E: Error>(key: &str, shape: &Shape) -> E {
+    E::custom(format_args!("unknown field `{key}`, expected one of {:?}", shape.keys().collect::<Vec<_>>()))
 }
