@@ -206,7 +206,7 @@ def calls(origin: str) -> None:
     def deep(levels: int) -> Run:
         return call("/plain/0", [b'{"value":%s}' % nested(levels).encode()])
 
-    limit("MiB of arguments", lambda n: call("/plain/0", [b'{"value":"'], text(n), [b'"}']), 99, 101, "100 MiB")
+    limit("MiB of arguments", lambda n: call("/plain/0", [b'{"value":"'], text(n), [b'"}']), 99, 4_096, "100 MiB")
     limit("nested arguments", deep, 100, 120, "100 levels")
     expect("nested arguments, 1000000", deep(10**6), 1, "recursion limit")
     limit("MiB of reply", lambda n: call(f"/plain/{n}", [b"{}"]), 49, 4_096, "50 MiB")

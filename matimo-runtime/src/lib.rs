@@ -71,6 +71,7 @@ pub mod __private {
     pub use crate::embedded::{Embedded, Source, call, toolset};
     pub use crate::execute::tls_config;
     pub use crate::handler::Handler;
+    pub use crate::pipeline::MAX_ARGUMENT_BYTES;
     #[cfg(feature = "discover")]
     pub use crate::toolset::Pack;
     pub use crate::typed::*;

@@ -15,7 +15,7 @@ use crate::reply::Reply;
 use crate::{ApprovalRequest, Client, Context, Error, ErrorCode, Result, Tool, approval, execute};
 
 /// The most text that the arguments of one call may hold.
-const MAX_ARGUMENT_BYTES: usize = 100 << 20;
+pub const MAX_ARGUMENT_BYTES: usize = 100 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Invocation {

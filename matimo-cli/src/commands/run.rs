@@ -1,9 +1,11 @@
 //! `matimo run`.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
+use matimo::__private::MAX_ARGUMENT_BYTES;
 use matimo::{ApprovalRequest, Error, ErrorCode, NextPage, Response, Result, Value, json};
 use matimo_spec::validate::parse_exact;
 use matimo_spec::{Definition, Kind};
@@ -106,7 +108,7 @@ impl Args {
     fn arguments(&self, definition: &Definition) -> Result<Value> {
         let invalid = |message| Error::new(ErrorCode::ValidationFailed, message);
         let text = match self.args.as_deref() {
-            Some("-") => std::io::read_to_string(std::io::stdin())?,
+            Some("-") => read_stdin().map_err(|problem| invalid(format!("--args {problem}")))?,
             text => text.unwrap_or("{}").to_owned(),
         };
         let parsed =
@@ -126,6 +128,15 @@ impl Args {
         }
         Ok(arguments.into())
     }
+}
+
+fn read_stdin() -> Result<String, String> {
+    let mut bytes = Vec::new();
+    let read = std::io::stdin().take(MAX_ARGUMENT_BYTES as u64 + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| format!("can't be read: {error}"))? > MAX_ARGUMENT_BYTES {
+        return Err(format!("is over {} MiB", MAX_ARGUMENT_BYTES >> 20));
+    }
+    String::from_utf8(bytes).map_err(|_| "is not UTF-8".to_owned())
 }
 
 fn argument(text: &str) -> Result<(String, String), &'static str> {
