@@ -167,8 +167,10 @@ mod tests {
     #[test]
     fn a_glob_that_matches_nothing_is_an_error() {
         for own in [None, Some("own")] {
-            let error = chosen(own, &["*_send", "nothing"], &[]).unwrap_err();
-            assert!(error.message().contains("no tool matches `nothing`"), "{error}");
+            for error in [chosen(own, &["*_send", "nothing"], &[]), chosen(own, &[], &["*_send", "nothing"])] {
+                let error = error.unwrap_err();
+                assert!(error.message().contains("no tool matches `nothing`"), "{error}");
+            }
         }
     }
 

@@ -7,8 +7,8 @@ use glob::{MatchOptions, Pattern};
 /// other matches the tool's name.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
-    pub(crate) include: Vec<Glob>,
-    pub(crate) exclude: Vec<Glob>,
+    include: Vec<Glob>,
+    exclude: Vec<Glob>,
 }
 
 impl Filter {
@@ -18,38 +18,39 @@ impl Filter {
         Ok(Self { include: compile(include)?, exclude: compile(exclude)? })
     }
 
-    /// Whether a tool from outside the roots is wanted. An include that matches it no longer has to
-    /// match a tool under them.
+    /// Whether this tool is wanted. Each glob that matches it is noted.
     pub fn offer(&mut self, path: &str, name: &str) -> bool {
-        for glob in &mut self.include {
-            glob.has_matched |= glob.matches(path, Some(name));
-        }
-        self.allows(path, name)
-    }
-
-    /// The includes that have matched none of the tools that were [offered](Self::offer).
-    pub fn unmatched(&self) -> impl Iterator<Item = &str> {
-        self.include.iter().filter(|glob| !glob.has_matched).map(|glob| glob.written.as_str())
-    }
-
-    pub(crate) fn allows(&self, path: &str, name: &str) -> bool {
-        let matches = |glob: &Glob| glob.matches(path, Some(name));
-        (self.include.is_empty() || self.include.iter().any(matches)) && !self.exclude.iter().any(matches)
+        let is_included = note_matches(&mut self.include, path, Some(name)) || self.include.is_empty();
+        !note_matches(&mut self.exclude, path, Some(name)) && is_included
     }
 
     /// Whether the file at this path might be wanted, depending on the name inside it.
     #[cfg(feature = "load")]
-    pub(crate) fn may_allow(&self, path: &str) -> bool {
-        let matches = |glob: &Glob| glob.matches(path, None);
-        let may_match = |glob: &Glob| !glob.is_path() || matches(glob);
-        (self.include.is_empty() || self.include.iter().any(may_match)) && !self.exclude.iter().any(matches)
+    pub(crate) fn offer_file(&mut self, path: &str) -> bool {
+        let may_match = |glob: &Glob| !glob.is_path() || glob.matches(path, None);
+        let may_be_included = self.include.is_empty() || self.include.iter().any(may_match);
+        !note_matches(&mut self.exclude, path, None) && may_be_included
+    }
+
+    /// The globs that have matched nothing that was [offered](Self::offer). Each is a mistake: a
+    /// mistyped exclude would leave in the very tool that it was meant to keep out.
+    pub fn unmatched(&self) -> impl Iterator<Item = &str> {
+        self.include.iter().chain(&self.exclude).filter(|glob| !glob.has_matched).map(|glob| glob.written.as_str())
     }
 }
 
+fn note_matches(globs: &mut [Glob], path: &str, name: Option<&str>) -> bool {
+    let mut any = false;
+    for glob in globs.iter_mut().filter(|glob| glob.matches(path, name)) {
+        (glob.has_matched, any) = (true, true);
+    }
+    any
+}
+
 #[derive(Clone, Debug)]
-pub(crate) struct Glob {
-    pub(crate) written: String,
-    pub(crate) has_matched: bool,
+struct Glob {
+    written: String,
+    has_matched: bool,
     pattern: Pattern,
 }
 
@@ -65,7 +66,7 @@ impl Glob {
     }
 
     /// `path` is written with `/` on every system.
-    pub(crate) fn matches(&self, path: &str, name: Option<&str>) -> bool {
+    fn matches(&self, path: &str, name: Option<&str>) -> bool {
         if !self.is_path() {
             return name.is_some_and(|name| self.pattern.matches(name));
         }

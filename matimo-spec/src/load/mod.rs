@@ -73,22 +73,17 @@ pub struct CheckedTool {
 /// Checks the wanted tools under these roots, each a folder or a single file. A file that is
 /// reached twice counts once.
 pub fn check(roots: &[PathBuf], filter: &Filter) -> Report {
-    let mut run = Run {
-        filter,
-        report: Report::default(),
-        claims: Claims::default(),
-        seen: HashSet::new(),
-        matched: filter.include.iter().map(|glob| glob.has_matched).collect(),
-    };
+    let mut run =
+        Run { filter: filter.clone(), report: Report::default(), claims: Claims::default(), seen: HashSet::new() };
     for root in roots {
         run.root(root);
     }
-    let unmatched = filter.include.iter().zip(run.matched);
+
     if let Some(root) = roots.first() {
-        for (glob, _) in unmatched.filter(|(_, matched)| !matched) {
+        for glob in run.filter.unmatched() {
             run.report.diagnostics.push(Diagnostic::about_file(
                 root,
-                format!("no tool matches `{}`", glob.written),
+                format!("no tool matches `{glob}`"),
                 "a glob with a `/` matches a path under the root, and any other a tool's `name`",
             ));
         }
@@ -107,17 +102,15 @@ pub fn check_source(file: &Path, source: &str) -> Report {
     report
 }
 
-struct Run<'a> {
-    filter: &'a Filter,
+struct Run {
+    filter: Filter,
     report: Report,
     claims: Claims,
     /// The real paths of the files read so far.
     seen: HashSet<PathBuf>,
-    /// For each include, whether it has matched a tool.
-    matched: Vec<bool>,
 }
 
-impl Run<'_> {
+impl Run {
     fn root(&mut self, root: &Path) {
         let found = match find::walk(root) {
             Ok(found) => found,
@@ -147,7 +140,7 @@ impl Run<'_> {
         let file = relative.map_or_else(|| root.to_owned(), |relative| root.join(relative));
         let root_name = Path::new(root.file_name().unwrap_or_default());
         let under_root = slashed(relative.map_or(root_name, PathBuf::as_path));
-        if !self.filter.may_allow(&under_root) {
+        if !self.filter.offer_file(&under_root) {
             return true;
         }
         let is_definition = find::is_definition(&file);
@@ -156,11 +149,8 @@ impl Run<'_> {
             return false;
         };
         let name = tool.definition.name.clone();
-        for (glob, matched) in self.filter.include.iter().zip(&mut self.matched) {
-            *matched |= glob.matches(&under_root, Some(&name));
-        }
         // A file too broken to tell its name may be the very one that was asked for.
-        let wanted = name.is_empty() || self.filter.allows(&under_root, &name);
+        let wanted = self.filter.offer(&under_root, &name) || name.is_empty();
         if !wanted {
             self.report.files.push(file);
             return true;

@@ -162,6 +162,7 @@ fn filters() {
         assert_eq!((paths(&report).join(" "), messages(&report)), (expected.to_owned(), vec![]));
     }
     assert_eq!(messages(&check("chat_* slack_*", "")), ["no tool matches `slack_*`"]);
+    assert_eq!(messages(&check("chat_*", "chat-send old/")), ["no tool matches `chat-send`"]);
     let mut by_name = filter("chat_*", "*_read").unwrap();
     assert_eq!(["chat_send", "chat_read", "mail"].map(|it| by_name.offer(it, it)), [true, false, false]);
     assert!(filter("[", "").unwrap_err().contains("`[`"));
