@@ -1,17 +1,18 @@
 //! The tools that a client sees, and the tool that a call means.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use rmcp::{ErrorData, model};
 
 use super::result::Stop;
 use super::search::{self, Forwarded};
+use super::verbatim;
 
 use crate::{Dialect, Result, Tool, Toolset, Value};
 
 pub struct Catalog {
-    /// The last listing, and the generation of the tools that it was made from.
-    listed: Mutex<Option<(u64, Vec<model::Tool>)>>,
+    /// The text of the last listing, and the generation of the tools that it was made from.
+    listed: Mutex<Option<(u64, String)>>,
     offered: Toolset,
     /// In search mode, the two tools that are listed in place of the rest.
     gateway: Option<Toolset>,
@@ -47,9 +48,9 @@ impl Catalog {
         let generation = tools.generation();
         let current = match listed.take() {
             Some((made_from, current)) if made_from == generation => current,
-            _ => tools.schemas(Dialect::Mcp)?.into_iter().map(listing).collect::<Result<_>>()?,
+            _ => tools.schemas_json(Dialect::Mcp)?,
         };
-        Ok(listed.insert((generation, current)).1.clone())
+        Ok(verbatim::stand_in_for_tools(&listed.insert((generation, current)).1))
     }
 
     pub fn target(&self, name: &str, arguments: Value) -> Result<Target<'_>, Stop> {
@@ -63,13 +64,4 @@ impl Catalog {
         let Forwarded { name, arguments, fields } = Forwarded::read(tool, arguments)?;
         Ok(Target::new(&self.offered, self.offered.find_for_model(&name)?, arguments.into(), Some(fields)))
     }
-}
-
-/// Moves the two schemas across, where deserializing would rebuild them.
-fn listing(mut schema: Value) -> Result<model::Tool> {
-    let mut take = |key| Some(Arc::new(std::mem::take(schema.get_mut(key)?.as_object_mut()?)));
-    let (input, output) = (take("inputSchema"), take("outputSchema"));
-    let mut tool: model::Tool = serde_json::from_value(schema)?;
-    (tool.input_schema, tool.output_schema) = (input.unwrap_or_default(), output);
-    Ok(tool)
 }

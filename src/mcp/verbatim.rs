@@ -2,14 +2,16 @@
 //!
 //! rmcp's messages hold a `Value`, which rounds long numbers. So a request keeps its text beside
 //! it. A result's text travels as a string in a marked object, and each transport puts it back in
-//! that object's place as it writes.
+//! that object's place as it writes. The list of tools goes the same way, which spares holding
+//! every schema as a tree.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use axum::body::Bytes;
 use axum::http::request::Parts;
 use memchr::memmem::Finder;
-use rmcp::model::{Extensions, JsonRpcMessage, JsonRpcResponse, ServerJsonRpcMessage, ServerResult};
+use rmcp::model::{Extensions, JsonRpcMessage, JsonRpcResponse, ServerJsonRpcMessage, ServerResult, Tool};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
@@ -46,12 +48,25 @@ fn has_float(value: &Value) -> bool {
 
 /// Random, and never written out, so that no one's data can pass for it.
 static MARK: LazyLock<String> = LazyLock::new(|| Uuid::new_v4().simple().to_string());
-static OPENING: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(&format!("{{\"{}\":", *MARK)).into_owned());
+static OPENING: LazyLock<Finder<'static>> =
+    LazyLock::new(|| Finder::new(&format!(r#"{{"name":"{}""#, *MARK)).into_owned());
 
 /// A stand-in for this valid JSON text.
 pub fn stand_in(mut json: String) -> Value {
     replace_half_pairs(&mut json);
-    Map::from_iter([(MARK.clone(), json.into())]).into()
+    Map::from_iter([("name".to_owned(), MARK.as_str().into()), ("text".to_owned(), json.into())]).into()
+}
+
+/// A stand-in for the tools in this JSON array.
+pub fn stand_in_for_tools(array: &str) -> Vec<Tool> {
+    let items = array[1..array.len() - 1].to_owned();
+    vec![Tool::new(MARK.as_str(), items, Map::new())]
+}
+
+#[derive(Deserialize)]
+struct StandIn {
+    #[serde(alias = "description")]
+    text: String,
 }
 
 /// Half a surrogate pair, as in text cut short in JavaScript, is valid JSON. But strict clients
@@ -71,15 +86,25 @@ fn replace_half_pairs(json: &mut String) {
 
 /// A message's bytes. Its text is taken out first, which spares escaping it and reading it back.
 pub fn serialize(mut message: ServerJsonRpcMessage) -> serde_json::Result<Vec<u8>> {
-    let mut text = String::new();
-    if let JsonRpcMessage::Response(JsonRpcResponse { result: ServerResult::CallToolResult(result), .. }) = &mut message
-        && let Some(Value::String(held)) = result.structured_content.as_mut().and_then(|object| object.get_mut(&*MARK))
-    {
-        text = std::mem::take(held);
-    }
+    let held = match &mut message {
+        JsonRpcMessage::Response(JsonRpcResponse { result, .. }) => text_in(result),
+        _ => None,
+    };
+    let text = held.map(std::mem::take).unwrap_or_default();
     let mut bytes = Vec::with_capacity(256 + text.len() * 5 / 2);
     serde_json::to_writer(&mut bytes, &message)?;
     put_back(bytes, Some(text))
+}
+
+fn text_in(result: &mut ServerResult) -> Option<&mut String> {
+    match result {
+        ServerResult::ListToolsResult(list) => list.tools.first_mut()?.description.as_mut().map(Cow::to_mut),
+        ServerResult::CallToolResult(call) => match call.structured_content.as_mut()?.get_mut("text")? {
+            Value::String(text) => Some(text),
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 /// A message that rmcp has serialized, with its stand-in replaced by the text.
@@ -89,10 +114,9 @@ pub fn restore(message: Vec<u8>) -> serde_json::Result<Vec<u8>> {
 
 fn put_back(mut message: Vec<u8>, taken: Option<String>) -> serde_json::Result<Vec<u8>> {
     let Some(start) = OPENING.find(&message) else { return Ok(message) };
-    let quoted = start + OPENING.needle().len();
-    let mut strings = serde_json::Deserializer::from_slice(&message[quoted..]).into_iter::<String>();
-    let held = strings.next().transpose()?;
-    let end = message.len().min(quoted + strings.byte_offset() + "}".len());
+    let mut objects = serde_json::Deserializer::from_slice(&message[start..]).into_iter::<StandIn>();
+    let held = objects.next().transpose()?.map(|stand_in| stand_in.text);
+    let end = start + objects.byte_offset();
     let mut json = taken.or(held).unwrap_or_default().into_bytes();
     // A line break ends a message on either transport, and in JSON it is only spacing.
     json.iter_mut().for_each(|byte| *byte = if matches!(byte, b'\n' | b'\r') { b' ' } else { *byte });

@@ -27,10 +27,11 @@ pub fn run(programs: &Programs, mock: &str) -> Result<()> {
         })
     };
     rows(
-        "Schemas for MCP",
+        "Schemas for MCP as values, then serialized",
         Unit::Seconds,
         &on_new_set(|tools| Ok(serde_json::to_string(&tools.schemas(Dialect::Mcp)?)?.len()))?,
     );
+    rows("Schemas for MCP as text", Unit::Seconds, &on_new_set(|tools| Ok(tools.schemas_json(Dialect::Mcp)?.len()))?);
     rows("First search", Unit::Seconds, &on_new_set(|tools| Ok(tools.search("list archived invoices").len()))?);
     let sets = roots.iter().map(Toolset::load).collect::<matimo::Result<Vec<_>>>()?;
     rows(

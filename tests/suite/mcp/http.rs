@@ -98,6 +98,16 @@ async fn every_revision_gets_a_long_reply_verbatim() {
 }
 
 #[tokio::test]
+async fn the_list_is_the_sets_schemas() {
+    let mock = Mock::start();
+    let tools = toolset(&mock, [named("a", GET), named("b", GET)]);
+    let server = Replica::start(Server::new(tools.clone())).await;
+    let session = server.session(OLD, json!({})).await;
+    let listed = next(&mut server.tell(&session, request(1, "tools/list", json!({}), OLD, &Value::Null)).await).await;
+    assert_eq!(listed["result"]["tools"], json!(tools.schemas(matimo::Dialect::Mcp).unwrap()));
+}
+
+#[tokio::test]
 async fn an_argument_is_not_rounded() {
     let mock = Mock::start();
     let server = Replica::start(Server::new(things(&mock))).await;

@@ -9,6 +9,7 @@ mod strict;
 use std::collections::HashMap;
 
 use matimo_spec::Execution;
+use serde::Serializer;
 use serde_json::{Value, json};
 
 pub(super) use conform::conforming;
@@ -41,6 +42,13 @@ impl Toolset {
     /// The [offered](Self::offered) tools as this API takes them. More than it allows is an error.
     pub fn schemas(&self, dialect: Dialect) -> Result<Vec<Value>> {
         Ok(self.expressible(dialect)?.into_iter().map(|tool| tool.schema(dialect)).collect())
+    }
+
+    /// The JSON text of the array that [`schemas`](Self::schemas) gives, made in far less memory.
+    pub fn schemas_json(&self, dialect: Dialect) -> Result<String> {
+        let mut json = serde_json::Serializer::new(Vec::new());
+        json.collect_seq(self.expressible(dialect)?.into_iter().map(|tool| tool.schema(dialect)))?;
+        String::from_utf8(json.into_inner()).map_err(Error::failed)
     }
 
     /// Like [`schemas`](Self::schemas), but the API holds the model to each schema where it can.
