@@ -369,6 +369,12 @@ fn free_text_is_kept_out_of_scripts() {
         "powershell, args: ['echo {x}']",
         "cmd, args: [/C, dir, '{x}']",
         "ssh, args: [host, 'cat {x}']",
+        "sed, args: [-i, 's/{x}/b/', file]",
+        "sed, args: [-e, p, -ne, '{x}']",
+        "jq, args: [-r, --arg, a, b, '.{x}']",
+        "psql, args: [shop, -Atc, 'SELECT {x}']",
+        "mysql, args: [-u, me, '--execute=SELECT {x}']",
+        "sqlite3, args: [-json, shop.db, 'SELECT {x}']",
     ];
     let outside = [
         r#"sh, args: [-c, 'echo "$1"', sh, '{x}']"#,
@@ -383,6 +389,12 @@ fn free_text_is_kept_out_of_scripts() {
         "powershell, args: [-File, run.ps1, '{x}']",
         "grep, args: [-c, '{x}']",
         "ssh, args: ['{x}', uptime]",
+        "sed, args: [-n, '{n}p', '{x}']",
+        "sed, args: [-e, p, '{x}']",
+        "sed, args: [-f, run.sed, '{x}']",
+        "jq, args: [--arg, a, 'b{x}', '.[$a]', 'in/{x}']",
+        "jq, args: ['{x}', in.json]",
+        "psql, args: [-d, 'db_{x}', -c, '{x}']",
     ];
     let is_refused = |command: &str| {
         let report = report(&format!(

@@ -24,6 +24,10 @@ enum Script {
     Value,
     /// The value of each such option.
     Values,
+    /// The value of each such option, also after an operand.
+    ValuesAnywhere,
+    /// The value of each such option or, with none and no file of script, the first operand.
+    ValuesOrOperand,
     /// The first operand after the option.
     Operand,
     /// The first operand, unless the option names a file instead.
@@ -32,12 +36,12 @@ enum Script {
     Rest,
     /// Everything, unless the option names a file instead.
     AllUnlessFile,
-    /// Everything after the first operand, which is a host.
-    Remote,
+    /// Everything after the first operand, which is a host or a database.
+    AfterOperand,
 }
 
 #[rustfmt::skip]
-const INTERPRETERS: [Interpreter; 11] = [
+const INTERPRETERS: [Interpreter; 12] = [
     Interpreter { names: &["sh", "bash", "zsh", "dash", "ksh", "mksh", "ash", "csh", "tcsh", "fish"], script: Script::Operand,
         letters: "c", words: &["--command"], valued: "oO", advice: r#"`args: [-c, 'echo "$1"', sh, '{value}']`"# },
     Interpreter { names: &["python", "pythonw", "pypy", "py"], script: Script::Value,
@@ -52,19 +56,37 @@ const INTERPRETERS: [Interpreter; 11] = [
         letters: "e", words: &["--eval"], valued: "l", advice: "`args: [SCRIPT_FILE, '{value}']`" },
     Interpreter { names: &["awk", "gawk", "mawk", "nawk"], script: Script::OperandUnlessFile,
         letters: "f", words: &["--file"], valued: "Fv", advice: "`args: [-v, 'x={value}', 'BEGIN { print x }']`" },
+    Interpreter { names: &["sed", "gsed"], script: Script::ValuesOrOperand,
+        letters: "e", words: &["--expression"], valued: "l", advice: "sed takes none, so use awk: `args: [-v, 'x={value}', SCRIPT]`" },
     Interpreter { names: &["pwsh"], script: Script::Rest,
         letters: "", words: &["-c", "-command", "-e", "-ec", "-encodedcommand"], valued: "", advice: "`args: [-File, script.ps1, '{value}']`" },
     Interpreter { names: &["powershell"], script: Script::AllUnlessFile,
         letters: "", words: &["-f", "-file"], valued: "", advice: "`args: [-File, script.ps1, '{value}']`" },
     Interpreter { names: &["cmd"], script: Script::Rest,
         letters: "", words: &["/c", "/k"], valued: "", advice: "make the program itself the `command`, with `args: ['{value}']`" },
-    Interpreter { names: &["ssh"], script: Script::Remote,
+    Interpreter { names: &["ssh"], script: Script::AfterOperand,
         letters: "", words: &[], valued: "BDEFIJLORSWbceilmopw", advice: "ssh gives all of them to a shell, so `{value}` needs an `enum`" },
 ];
 
+/// A tool may hand its caller a whole query of these, but not a part of the author's.
+#[rustfmt::skip]
+const QUERY_RUNNERS: [Interpreter; 4] = [
+    Interpreter { names: &["jq", "gojq", "jaq"], script: Script::OperandUnlessFile,
+        letters: "f", words: &["--from-file"], valued: "L", advice: "`args: [--arg, x, '{value}', '.[$x]']`" },
+    Interpreter { names: &["psql"], script: Script::ValuesAnywhere,
+        letters: "c", words: &["--command"], valued: "", advice: "`args: [-v, 'x={value}', -f, query.sql]`, with `:'x'` in the file" },
+    Interpreter { names: &["mysql", "mariadb"], script: Script::ValuesAnywhere,
+        letters: "e", words: &["--execute"], valued: "", advice: "it binds no values, so give `{value}` an `enum` or write a function tool" },
+    Interpreter { names: &["sqlite", "duckdb"], script: Script::AfterOperand,
+        letters: "", words: &[], valued: "", advice: "it binds no values, so give `{value}` an `enum` or write a function tool" },
+];
+
+/// jq's options that take a name and a value.
+const PAIR_OPTIONS: [&str; 4] = ["--arg", "--argjson", "--rawfile", "--slurpfile"];
+
 /// Long options whose value is the next argument, which is therefore not an operand.
-const VALUED_OPTIONS: [&str; 7] =
-    ["--assign", "--import", "--init-file", "--input-type", "--loader", "--rcfile", "--require"];
+const VALUED_OPTIONS: [&str; 8] =
+    ["--assign", "--import", "--indent", "--init-file", "--input-type", "--loader", "--rcfile", "--require"];
 
 /// Refuses free text inside a script. The interpreter may be the program, or one that the program
 /// starts, as with `env` and `docker exec`.
@@ -72,16 +94,17 @@ pub(super) fn check(program: &str, items: &[Item<'_>], args: &[Template], scope:
     let words = args.iter().map(|arg| arg.as_text().unwrap_or_default());
     let mut read_up_to = 0;
     for (start, word) in [program].into_iter().chain(words).enumerate() {
-        let Some(interpreter) = interpreter(word).filter(|_| start >= read_up_to) else {
+        let Some((interpreter, runs_queries)) = interpreter(word).filter(|_| start >= read_up_to) else {
             continue;
         };
         // As an argument, `ssh` is most often the name of a service or a key.
-        if start > 0 && interpreter.script == Script::Remote {
+        if start > 0 && interpreter.script == Script::AfterOperand {
             continue;
         }
         let (scripts, read) = interpreter.scripts(&args[start..]);
         read_up_to = start + read;
-        for index in scripts.into_iter().map(|index| start + index) {
+        let is_handed_over = |index: &usize| runs_queries && args[*index].as_argument().is_some();
+        for index in scripts.into_iter().map(|index| start + index).filter(|index| !is_handed_over(index)) {
             for slot in args[index].arguments().filter(|it| is_free_text(*it, scope)) {
                 let name = &scope.field(slot).name;
                 let advice = interpreter.advice.replace("{value}", &format!("{{{name}}}"));
@@ -99,18 +122,20 @@ fn is_free_text(slot: usize, scope: &Scope<'_>) -> bool {
     scope.is_free(slot) && !matches!(scope.field(slot).schema.kind, Kind::Number | Kind::Integer)
 }
 
-fn interpreter(program: &str) -> Option<&'static Interpreter> {
+/// The program's rules, and whether it is one of the [`QUERY_RUNNERS`].
+fn interpreter(program: &str) -> Option<(&'static Interpreter, bool)> {
     let file = program.rsplit(['/', '\\']).next()?.to_ascii_lowercase();
     let name = file.trim_end_matches(".exe");
     let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    INTERPRETERS.iter().find(|it| it.names.contains(&name))
+    let among = |table: &'static [Interpreter]| table.iter().find(|it| it.names.contains(&name));
+    among(&INTERPRETERS).map(|it| (it, false)).or_else(|| Some((among(&QUERY_RUNNERS)?, true)))
 }
 
 impl Interpreter {
     /// The positions of the scripts among the arguments, and how many arguments were read.
     fn scripts(&self, args: &[Template]) -> (Vec<usize>, usize) {
         let mut scripts = Vec::new();
-        let mut operand_is_script = self.script == Script::OperandUnlessFile;
+        let mut operand_is_script = matches!(self.script, Script::OperandUnlessFile | Script::ValuesOrOperand);
         let rest_from = |index| ((index..args.len()).collect(), args.len());
         let mut rest = args.iter().enumerate();
         while let Some((index, arg)) = rest.next() {
@@ -136,13 +161,17 @@ impl Interpreter {
                 (true, script) => {
                     let value = if is_bare { rest.next() } else { Some((index, arg)) };
                     scripts.extend(value.map(|(index, _)| index));
+                    operand_is_script &= *script != Script::ValuesOrOperand;
                     if *script == Script::Value {
                         return (scripts, index);
                     }
                 }
+                (_, Script::ValuesOrOperand) if text == "-f" || text.starts_with("--file") => operand_is_script = false,
+                _ if PAIR_OPTIONS.contains(&text) => drop(rest.nth(1)),
                 _ if is_option && is_bare && self.takes_value(text) => drop(rest.next()),
                 _ if is_option => {}
-                (_, Script::Remote) => return rest_from(index + 1),
+                (_, Script::ValuesAnywhere) => {}
+                (_, Script::AfterOperand) => return rest_from(index + 1),
                 _ => {
                     scripts.extend(operand_is_script.then_some(index));
                     return (scripts, index);
