@@ -92,6 +92,8 @@ async fn any_doubt_is_a_refusal_and_nothing_is_sent() {
         ("update the issue title", json!({"number": 7}), "asks for a change"),
         ("please close issue 7", json!({"number": 7}), "asks for a change"),
         ("get the issue and merge it", json!({"number": 7}), "asks for a change"),
+        ("can we close the issue", json!({"number": 7}), "asks for a change"),
+        ("for issue 7, close it", json!({"number": 7}), "asks for a change"),
         ("title the issue", json!({"number": 7}), "asks for a change"),
         ("escalate issue", json!({"number": 7}), "asks for a change"),
         ("company", json!({"name": "n"}), "no read-only tool"),
