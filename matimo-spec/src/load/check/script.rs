@@ -36,7 +36,7 @@ enum Script {
     Rest,
     /// Everything, unless the option names a file instead.
     AllUnlessFile,
-    /// Everything after the first operand, which is a host or a database.
+    /// The value of each such option, and everything after the first operand, which is a host or a database.
     AfterOperand,
 }
 
@@ -78,7 +78,7 @@ const QUERY_RUNNERS: [Interpreter; 4] = [
     Interpreter { names: &["mysql", "mariadb"], script: Script::ValuesAnywhere,
         letters: "e", words: &["--execute"], valued: "", advice: "it binds no values, so give `{value}` an `enum` or write a function tool" },
     Interpreter { names: &["sqlite", "duckdb"], script: Script::AfterOperand,
-        letters: "", words: &[], valued: "", advice: "it binds no values, so give `{value}` an `enum` or write a function tool" },
+        letters: "", words: &["-c", "-s", "-cmd", "--cmd"], valued: "", advice: "it binds no values, so give `{value}` an `enum` or write a function tool" },
 ];
 
 /// jq's options that take a name and a value.
@@ -98,7 +98,7 @@ pub(super) fn check(program: &str, items: &[Item<'_>], args: &[Template], scope:
             continue;
         };
         // As an argument, `ssh` is most often the name of a service or a key.
-        if start > 0 && interpreter.script == Script::AfterOperand {
+        if start > 0 && interpreter.names == ["ssh"] {
             continue;
         }
         let (scripts, read) = interpreter.scripts(&args[start..]);
@@ -137,7 +137,7 @@ impl Interpreter {
         let mut scripts = Vec::new();
         let mut operand_is_script = matches!(self.script, Script::OperandUnlessFile | Script::ValuesOrOperand);
         let rest_from = |index| ((index..args.len()).collect(), args.len());
-        let mut rest = args.iter().enumerate();
+        let mut rest = args.iter().enumerate().peekable();
         while let Some((index, arg)) = rest.next() {
             let text = leading_text(arg);
             let is_bare = arg.as_text().is_some() && !text.contains('=');
@@ -159,7 +159,10 @@ impl Interpreter {
                     }
                 }
                 (true, script) => {
-                    let value = if is_bare { rest.next() } else { Some((index, arg)) };
+                    // What looks like a cluster may be an option with its value, as in `-ualice`.
+                    let is_value =
+                        |(_, next): &(usize, &Template)| !next.as_text().is_some_and(|it| self.is_script_option(it));
+                    let value = if is_bare { rest.next_if(is_value) } else { Some((index, arg)) };
                     scripts.extend(value.map(|(index, _)| index));
                     operand_is_script &= *script != Script::ValuesOrOperand;
                     if *script == Script::Value {
@@ -171,7 +174,12 @@ impl Interpreter {
                 _ if is_option && is_bare && self.takes_value(text) => drop(rest.next()),
                 _ if is_option => {}
                 (_, Script::ValuesAnywhere) => {}
-                (_, Script::AfterOperand) => return rest_from(index + 1),
+                // An empty one is the suffix of BSD's `-i ''`.
+                (_, Script::ValuesOrOperand) if arg.as_text() == Some("") => {}
+                (_, Script::ValuesOrOperand) => scripts.extend(std::mem::take(&mut operand_is_script).then_some(index)),
+                (_, Script::AfterOperand) => {
+                    return (scripts.into_iter().chain(index + 1..args.len()).collect(), args.len());
+                }
                 _ => {
                     scripts.extend(operand_is_script.then_some(index));
                     return (scripts, index);
