@@ -32,6 +32,12 @@ impl Filter {
         !note_matches(&mut self.exclude, path, None) && may_be_included
     }
 
+    /// Whether an exclude by name has yet to match, perhaps a tool that a path has ruled out.
+    #[cfg(feature = "load")]
+    pub(crate) fn seeks_a_name(&self) -> bool {
+        self.exclude.iter().any(|glob| !glob.is_path() && !glob.has_matched)
+    }
+
     /// The globs that have matched nothing that was [offered](Self::offer). Each is a mistake: a
     /// mistyped exclude would leave in the very tool that it was meant to keep out.
     pub fn unmatched(&self) -> impl Iterator<Item = &str> {

@@ -140,7 +140,8 @@ impl Run {
         let file = relative.map_or_else(|| root.to_owned(), |relative| root.join(relative));
         let root_name = Path::new(root.file_name().unwrap_or_default());
         let under_root = slashed(relative.map_or(root_name, PathBuf::as_path));
-        if !self.filter.offer_file(&under_root) {
+        let may_be_wanted = self.filter.offer_file(&under_root);
+        if !may_be_wanted && !self.filter.seeks_a_name() {
             return true;
         }
         let is_definition = find::is_definition(&file);
@@ -150,7 +151,7 @@ impl Run {
         };
         let name = tool.definition.name.clone();
         // A file too broken to tell its name may be the very one that was asked for.
-        let wanted = self.filter.offer(&under_root, &name) || name.is_empty();
+        let wanted = self.filter.offer(&under_root, &name) || may_be_wanted && name.is_empty();
         if !wanted {
             self.report.files.push(file);
             return true;

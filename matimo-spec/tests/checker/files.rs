@@ -156,6 +156,7 @@ fn filters() {
         ("*_send", "", "chat::send mail::send"),
         ("chat/*", "", "chat::read chat::send"),
         ("chat/ mail_*", "*_read", "chat::send mail::send"),
+        ("chat/", "mail_*", "chat::read chat::send"),
         ("", "old/** **/send", "chat::read mail::send"),
     ] {
         let report = check(include, exclude);
