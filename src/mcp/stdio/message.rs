@@ -17,7 +17,7 @@ use crate::mcp::verbatim::Sent;
 /// PowerShell starts its output with one.
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
-/// The error to send back, unless the line was blank, a notification or itself an answer.
+/// The error to send back, unless the line was blank or a notification.
 type Refusal = Option<Box<ServerJsonRpcMessage>>;
 
 pub fn read(line: Line) -> Result<ClientJsonRpcMessage, Refusal> {
@@ -27,7 +27,7 @@ pub fn read(line: Line) -> Result<ClientJsonRpcMessage, Refusal> {
             let mut envelope = Envelope::read(&start);
             envelope.id = envelope.id.or_else(|| closing_id(&end));
             let message = format!("the message is over the limit of {limit} bytes");
-            return Err(envelope.refuse(ErrorData::invalid_request(message, None)));
+            return envelope.refuse(ErrorData::invalid_request(message, None));
         }
     };
 
@@ -36,8 +36,8 @@ pub fn read(line: Line) -> Result<ClientJsonRpcMessage, Refusal> {
     }
     let json = line.as_slice();
     let parsed = serde_json::from_slice(json).map(Call::into_message).or_else(|_| serde_json::from_slice(json));
-    let mut message = parsed.map_err(|error| match json.trim_ascii() {
-        [] => None,
+    let mut message = parsed.or_else(|error| match json.trim_ascii() {
+        [] => Err(None),
         _ if error.is_data() => Envelope::read(json).refuse(ErrorData::invalid_request(error.to_string(), None)),
         _ => Envelope::read(json).refuse(ErrorData::parse_error(error.to_string(), None)),
     })?;
@@ -86,8 +86,12 @@ impl Envelope {
         envelope
     }
 
-    fn refuse(self, error: ErrorData) -> Refusal {
-        (!self.is_answer && !self.is_notification).then(|| JsonRpcMessage::error(error, self.id).into())
+    /// An answer becomes an error, so that the call which asked stops waiting.
+    fn refuse(self, error: ErrorData) -> Result<ClientJsonRpcMessage, Refusal> {
+        if self.is_answer {
+            return Ok(JsonRpcMessage::error(error, self.id));
+        }
+        Err((!self.is_notification).then(|| JsonRpcMessage::error(error, self.id).into()))
     }
 }
 

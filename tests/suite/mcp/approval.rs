@@ -24,6 +24,17 @@ async fn the_old_form_asks_while_the_call_waits() {
 }
 
 #[tokio::test]
+async fn an_answer_past_the_limit_ends_the_wait() {
+    let mock = Mock::start();
+    let mut peer = Peer::connect(Server::new(things(&mock)).max_message_bytes(2000), OLD).await;
+    let mut long = answer(&peer.call(deletion(1)).await, "accept");
+    long["result"]["content"] = json!({"note": "x".repeat(5000)});
+    peer.send(long).await;
+    assert_fails(&peer.receive().await, "over the limit");
+    assert!(mock.take().is_empty());
+}
+
+#[tokio::test]
 async fn an_unanswered_question_is_withdrawn() {
     let mock = Mock::start();
     let mut peer = Peer::connect(Server::new(things(&mock)).approval_timeout(Duration::from_millis(50)), OLD).await;
