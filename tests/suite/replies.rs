@@ -124,8 +124,13 @@ fn compressed(bytes: &[u8]) -> Reply {
 async fn gzip_is_read_whole_or_not_at_all() {
     let two_members = [gzip(b"one "), gzip(b"two")].concat();
     assert_eq!(get(compressed(&two_members)).await.unwrap().raw(), "one two");
+    let mut rng = fastrand::Rng::with_seed(0);
+    let long: String = (0..200_000).map(|_| rng.alphanumeric()).collect();
+    assert_eq!(get(compressed(&gzip(long.as_bytes()).repeat(2))).await.unwrap().raw(), long.repeat(2));
     assert_eq!(get(compressed(b"")).await.unwrap().raw(), "null");
-    failure(get(compressed(&two_members[..two_members.len() - 3])).await, ErrorCode::NetworkError);
+    for lost in [3, 10, 20] {
+        failure(get(compressed(&two_members[..two_members.len() - lost])).await, ErrorCode::NetworkError);
+    }
 }
 
 #[tokio::test]

@@ -1,8 +1,8 @@
 //! Reading a reply's body, within a limit that also holds after decompression.
 
-use std::io::Read;
+use std::io::Write;
 
-use flate2::bufread::MultiGzDecoder;
+use flate2::write::MultiGzDecoder;
 use http_body_util::BodyExt;
 use hyper::Response;
 use hyper::body::{Body as _, Incoming};
@@ -13,6 +13,9 @@ use url::Url;
 use super::{Output, failure};
 use crate::reply::Body;
 use crate::{Error, Result};
+
+/// At most a thousand times as much comes out of one.
+const SLICE_BYTES: usize = 8 << 10;
 
 pub(super) async fn read(response: Response<Incoming>, method: Method, url: Url, max_bytes: usize) -> Result<Output> {
     let (head, mut incoming) = response.into_parts();
@@ -30,7 +33,7 @@ pub(super) async fn read(response: Response<Incoming>, method: Method, url: Url,
     }
     let mut headers = head.headers;
     if !bytes.is_empty() && headers.get(CONTENT_ENCODING).is_some_and(is_gzip) {
-        bytes = unzip(&bytes, max_bytes, &url)?;
+        bytes = unzip(&bytes, max_bytes, &url).await?;
         headers.remove(CONTENT_ENCODING);
         headers.remove(CONTENT_LENGTH);
     }
@@ -42,11 +45,20 @@ fn is_gzip(coding: &HeaderValue) -> bool {
     ["gzip", "x-gzip"].iter().any(|name| coding.as_bytes().eq_ignore_ascii_case(name.as_bytes()))
 }
 
-fn unzip(compressed: &[u8], max_bytes: usize, url: &Url) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut decoder = MultiGzDecoder::new(compressed).take(max_bytes as u64 + 1);
-    decoder.read_to_end(&mut bytes).map_err(|error| failure::network(&error, url))?;
-    if bytes.len() > max_bytes { Err(too_large(max_bytes)) } else { Ok(bytes) }
+/// In slices, so that the timeout can end a stream that takes long and yields nothing.
+async fn unzip(compressed: &[u8], max_bytes: usize, url: &Url) -> Result<Vec<u8>> {
+    let broken = |error: std::io::Error| failure::network(&error, url);
+    let mut decoder = MultiGzDecoder::new(Vec::new());
+    for (index, slice) in compressed.chunks(SLICE_BYTES).enumerate() {
+        if index > 0 {
+            tokio::task::yield_now().await;
+        }
+        decoder.write_all(slice).and_then(|()| decoder.flush()).map_err(broken)?;
+        if decoder.get_ref().len() > max_bytes {
+            return Err(too_large(max_bytes));
+        }
+    }
+    decoder.finish().map_err(broken)
 }
 
 fn too_large(max_bytes: usize) -> Error {
