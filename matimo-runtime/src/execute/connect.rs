@@ -8,9 +8,10 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 use std::{fmt, io};
 
-use hyper::Uri;
+use hyper::header::{HeaderValue, PROXY_AUTHORIZATION, USER_AGENT};
 use hyper::http::uri::Scheme;
 use hyper::rt::{Read, ReadBufCursor, Write};
+use hyper::{HeaderMap, Uri};
 use hyper_rustls::{HttpsConnector, MaybeHttpsStream};
 use hyper_util::client::legacy::connect::dns::Name;
 use hyper_util::client::legacy::connect::proxy::Tunnel;
@@ -26,6 +27,8 @@ use crate::BoxFuture;
 
 type BoxError = Box<dyn StdError + Send + Sync>;
 type Stream = MaybeHttpsStream<TokioIo<TcpStream>>;
+
+pub(super) const PRODUCT: HeaderValue = HeaderValue::from_static(concat!("matimo/", env!("CARGO_PKG_VERSION")));
 
 /// Probes keep a quiet connection alive through NATs, and find one that has died.
 const KEEPALIVE: Duration = Duration::from_secs(15);
@@ -79,16 +82,17 @@ impl Routes {
         let Some(proxy) = self.policy.proxy_for(&origin) else {
             let stream = self.tcp.clone().call(origin).await?;
             let is_public = public_address::is_public(stream.inner().peer_addr()?.ip());
-            return Ok(Link { stream: stream.into(), peer: if is_public { Peer::Public } else { Peer::Other } });
+            return Ok(Link { stream: stream.into(), outside: is_public.then_some(Outside::Public), forwards: false });
         };
         if origin.scheme() == Some(&Scheme::HTTP) {
             let stream = self.to_proxy.clone().call(proxy.uri().clone()).await.map_err(ProxyFailure)?;
-            return Ok(Link { stream, peer: Peer::Forwarder });
+            return Ok(Link { stream, outside: Some(Outside::ByProxy), forwards: true });
         }
-        let tunnel = Tunnel::new(proxy.uri().clone(), self.to_proxy.clone());
-        let mut tunnel = proxy.basic_auth().cloned().into_iter().fold(tunnel, Tunnel::with_auth);
+        let mut headers = HeaderMap::from_iter([(USER_AGENT, PRODUCT)]);
+        headers.extend(proxy.basic_auth().map(|password| (PROXY_AUTHORIZATION, password.clone())));
+        let mut tunnel = Tunnel::new(proxy.uri().clone(), self.to_proxy.clone()).with_headers(headers);
         let stream = tunnel.call(origin).await.map_err(|error| ProxyFailure(error.into()))?;
-        Ok(Link { stream, peer: Peer::Other })
+        Ok(Link { stream, outside: Some(Outside::ByProxy), forwards: false })
     }
 }
 
@@ -151,28 +155,21 @@ impl StdError for ProxyFailure {
 
 pub(super) struct Link {
     stream: Stream,
-    peer: Peer,
+    outside: Option<Outside>,
+    /// The other end is a proxy that needs the whole URL in each request.
+    forwards: bool,
 }
 
-enum Peer {
+/// Marks a reply that may have come from outside the operator's network.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Outside {
     Public,
-    /// A proxy, which needs the whole URL in each request.
-    Forwarder,
-    /// A private address, or the far end of a tunnel.
-    Other,
+    ByProxy,
 }
-
-/// Marks a reply that came straight from a public address.
-#[derive(Clone)]
-pub(super) struct FromPublic;
 
 impl Connection for Link {
     fn connected(&self) -> Connected {
-        match self.peer {
-            Peer::Public => Connected::new().extra(FromPublic),
-            Peer::Forwarder => Connected::new().proxy(true),
-            Peer::Other => Connected::new(),
-        }
+        self.outside.into_iter().fold(Connected::new().proxy(self.forwards), Connected::extra)
     }
 }
 

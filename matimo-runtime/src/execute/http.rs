@@ -7,7 +7,6 @@ use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATIO
 use matimo_spec::{Definition, Execution, Method};
 use url::Url;
 
-use super::connect::FromPublic;
 use super::parse_url::parse_url;
 use super::receive::read;
 use super::transport::Pool;
@@ -70,15 +69,11 @@ impl Target {
         self.untrusted && !self.rebased
     }
 
-    fn redirected(&self, location: &str, by_public_service: bool, client: &Client) -> Result<Self> {
-        let url = self
-            .url
-            .join(location)
-            .map_err(|error| Error::failed(format!("a redirect's URL is not valid: {error}")))?;
+    fn redirected(&self, url: Url, is_from_outside: bool, client: &Client) -> Result<Self> {
         if url.origin() == self.url.origin() {
             return Ok(Self { url, ..*self });
         }
-        Self::new(url.as_str(), self.untrusted || by_public_service, client)
+        Self::new(url.as_str(), self.untrusted || is_from_outside, client)
     }
 }
 
@@ -106,7 +101,7 @@ pub(super) async fn exchange(
             Ok(response) if !reach.follows_redirects && response.status().is_redirection() => {
                 return read(response, request.method, request.target.url, reach.max_bytes).await;
             }
-            Ok(response) => match request.follow(&response, client) {
+            Ok(response) => match request.follow(&response, &pool, client) {
                 Ok(Some(changed)) => {
                     moved_on |= changed;
                     continue;
@@ -150,7 +145,7 @@ impl Outgoing {
 
     /// Becomes the request that a redirect asks for, if the reply is one that may be followed, and
     /// says whether the method or the origin changed.
-    fn follow(&mut self, response: &Response<impl Sized>, client: &Client) -> Result<Option<bool>> {
+    fn follow(&mut self, response: &Response<impl Sized>, pool: &Pool, client: &Client) -> Result<Option<bool>> {
         let status = response.status().as_u16();
         let (301..=303 | 307 | 308, Some(location)) = (status, response.headers().get(LOCATION)) else {
             return Ok(None);
@@ -159,8 +154,10 @@ impl Outgoing {
         if !is_read && matches!(status, 301 | 302) {
             return Ok(None);
         }
-        let by_public_service = response.extensions().get::<FromPublic>().is_some();
-        let next = self.target.redirected(&String::from_utf8_lossy(location.as_bytes()), by_public_service, client)?;
+        let url = self.target.url.join(&String::from_utf8_lossy(location.as_bytes()));
+        let url = url.map_err(|error| Error::failed(format!("a redirect's URL is not valid: {error}")))?;
+        let is_from_outside = pool.guards_redirect(response, &url);
+        let next = self.target.redirected(url, is_from_outside, client)?;
         let leaves_origin = next.url.origin() != self.target.url.origin();
         let becomes_get = !is_read && status == 303;
         if leaves_origin && !is_read && !becomes_get {
@@ -183,22 +180,33 @@ impl Outgoing {
 
 #[cfg(test)]
 mod tests {
+    use hyper_util::client::proxy::matcher::Matcher;
+
+    use super::super::connect::{Outside, Policy};
     use super::*;
 
     #[test]
-    fn a_public_service_cannot_redirect_to_a_private_address() {
+    fn an_outside_service_cannot_redirect_to_a_private_address() {
         let client = Client::builder().environment(false).build().unwrap();
-        let is_guarded_after = |redirect: hyper::http::response::Builder, location| {
-            let target = Target::new("https://api.example/", false, &client)?;
+        let proxies = Matcher::builder().all("http://proxy.example").no("inside.example").build_lossy();
+        let pool = Pool::new(Policy::Open(proxies.into()), super::super::tls_config().unwrap());
+        // `None` is a refusal. A guarded name is refused later, if it resolves to a private address.
+        for (from, location, is_guarded) in [
+            (Some(Outside::Public), "http://127.0.0.1/", None),
+            (Some(Outside::Public), "https://files.example/", Some(true)),
+            (Some(Outside::Public), "/moved", Some(false)),
+            (Some(Outside::ByProxy), "http://127.0.0.1/", None),
+            (Some(Outside::ByProxy), "http://localhost/", Some(true)),
+            (Some(Outside::ByProxy), "https://inside.example/", Some(true)),
+            (Some(Outside::ByProxy), "https://files.example/", Some(false)),
+            (None, "http://127.0.0.1/", Some(false)),
+        ] {
+            let target = Target::new("https://api.example/", false, &client).unwrap();
             let mut request = Outgoing { method: Method::Get, target, headers: HeaderMap::new(), body: None };
-            request.follow(&redirect.status(302).header(LOCATION, location).body(()).unwrap(), &client)?;
-            Result::Ok(request.target.is_guarded())
-        };
-        let public = || Response::builder().extension(FromPublic);
-        let refusal: Error = is_guarded_after(public(), "http://127.0.0.1/").unwrap_err();
-        assert_eq!(refusal.code(), ErrorCode::InvalidParameter);
-        assert!(is_guarded_after(public(), "https://files.example/").unwrap());
-        assert!(!is_guarded_after(public(), "/moved").unwrap());
-        assert!(!is_guarded_after(Response::builder(), "http://127.0.0.1/").unwrap());
+            let redirect = from.into_iter().fold(Response::builder(), hyper::http::response::Builder::extension);
+            let followed =
+                request.follow(&redirect.status(302).header(LOCATION, location).body(()).unwrap(), &pool, &client);
+            assert_eq!(followed.ok().map(|_| request.target.is_guarded()), is_guarded, "{from:?} {location}");
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The process's connection pools, and one request on them.
 //!
-//! This is the client under reqwest. We have our own rules for redirects and retries, and its
-//! layers for those cost a third of a small call even when they are turned off.
+//! It is on hyper-util and not reqwest, whose layers for redirects and retries cost a third of a
+//! small call even when they are off. We have our own rules for both.
 
 #[cfg(test)]
 mod tests;
@@ -22,13 +22,12 @@ use hyper_util::rt::{TokioExecutor, TokioTimer};
 use matimo_spec::Method;
 use rustls::ClientConfig;
 use tokio::runtime::{Handle, Id};
-use url::Position;
+use url::{Position, Url};
 
-use super::connect::{self, Policy, Router};
+use super::connect::{self, Outside, PRODUCT, Policy, Router};
 use super::{Outgoing, failure, tls_config};
 use crate::{Error, ErrorCode, Result, unpoisoned};
 
-const PRODUCT: &str = concat!("matimo/", env!("CARGO_PKG_VERSION"));
 const MOST_RESENDS: usize = 2;
 
 /// A connection works only while the runtime that opened it runs, so each runtime has its own
@@ -78,7 +77,7 @@ impl Pool {
         Ok(pool)
     }
 
-    fn new(policy: Policy, tls: ClientConfig) -> Self {
+    pub fn new(policy: Policy, tls: ClientConfig) -> Self {
         let policy = Arc::new(policy);
         let mut builder = Client::builder(TokioExecutor::new());
         builder.timer(TokioTimer::new()).pool_timer(TokioTimer::new());
@@ -96,6 +95,16 @@ impl Pool {
         }
     }
 
+    /// Whether a redirect in this reply must be kept to public addresses. What goes on through the
+    /// proxy is the proxy's to judge.
+    pub fn guards_redirect(&self, reply: &Response<impl Sized>, to: &Url) -> bool {
+        match reply.extensions().get() {
+            Some(Outside::Public) => true,
+            Some(Outside::ByProxy) => to.as_str().parse().ok().and_then(|uri| self.policy.proxy_for(&uri)).is_none(),
+            None => false,
+        }
+    }
+
     fn request(&self, Outgoing { method, target, headers: given, body }: &Outgoing) -> Result<Request<Full<Bytes>>> {
         let uri = Uri::try_from(&target.url[..Position::AfterQuery]).map_err(|error| {
             let host = target.url.host_str().unwrap_or_default();
@@ -106,7 +115,7 @@ impl Pool {
         // Any length but the body's own would cut it short, or let its end pose as another request.
         let given = given.iter().filter(|(name, _)| **name != CONTENT_LENGTH && **name != TRANSFER_ENCODING);
         headers.extend(given.map(|(name, value)| (name.clone(), value.clone())));
-        headers.entry(USER_AGENT).or_insert(const { HeaderValue::from_static(PRODUCT) });
+        headers.entry(USER_AGENT).or_insert(PRODUCT);
         headers.entry(ACCEPT).or_insert(const { HeaderValue::from_static("*/*") });
         // Whatever a definition lists, gzip is all that we read, and a range of it can't be read.
         if headers.contains_key(RANGE) || headers.get(ACCEPT_ENCODING).is_some_and(|coding| coding == "identity") {

@@ -86,10 +86,11 @@ fn pool(proxy: &str, tls: ClientConfig) -> Pool {
     Pool::new(Policy::Open(Matcher::builder().all(proxy).build_lossy().into()), tls)
 }
 
-async fn post(pool: &Pool, url: &str) -> Result<u16> {
+async fn post(pool: &Pool, url: &str) -> Result<(u16, Option<Outside>)> {
     let target = Target::new(url, false, &crate::Client::new())?;
     let outgoing = Outgoing { method: Method::Post, target, headers: HeaderMap::new(), body: None };
-    Ok(pool.send(&outgoing).await?.status().as_u16())
+    let reply = pool.send(&outgoing).await?;
+    Ok((reply.status().as_u16(), reply.extensions().get().copied()))
 }
 
 #[tokio::test]
@@ -122,9 +123,10 @@ async fn a_proxy_gets_its_password_and_the_origin_does_not() {
     let (proxy, heads) = proxy(address).await;
     let pool = pool(&format!("http://user:pass@{proxy}"), tls);
     for scheme in ["https", "http"] {
-        assert_eq!(post(&pool, &format!("{scheme}://{ORIGIN}/a?b#c")).await.unwrap(), 200);
+        assert_eq!(post(&pool, &format!("{scheme}://{ORIGIN}/a?b#c")).await.unwrap(), (200, Some(Outside::ByProxy)));
     }
-    assert_eq!(post(&pool, &format!("https://localhost:{}", address.port())).await.unwrap(), 200);
+    assert_eq!(post(&pool, &format!("https://localhost:{}", address.port())).await.unwrap(), (200, None));
+    assert!(heads.lock().unwrap().iter().all(|head| head.contains("user-agent: matimo/")));
     let lines: Vec<_> = heads.lock().unwrap().iter().map(|head| head.lines().next().unwrap().to_owned()).collect();
     assert_eq!(lines, [format!("CONNECT {ORIGIN}:443 HTTP/1.1"), format!("POST http://{ORIGIN}/a?b HTTP/1.1")]);
     let passwords: Vec<_> = received.lock().unwrap().iter().map(|it| it.contains_key(PROXY_AUTHORIZATION)).collect();
