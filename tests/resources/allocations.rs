@@ -52,5 +52,5 @@ fn a_call_stays_within_its_allocations() {
         assert_eq!(runtime.block_on(call).unwrap().raw(), r#"{"ts":"1"}"#);
     });
     // These include hyper's.
-    assert!(typed <= 64 && by_name <= 71, "{typed} allocations for a typed call, and {by_name} by name");
+    assert!(typed <= 39 && by_name <= 41, "{typed} allocations for a typed call, and {by_name} by name");
 }
