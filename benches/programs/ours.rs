@@ -8,7 +8,10 @@ use matimo::__private::serde::de::DeserializeOwned;
 include!("tools.rs");
 
 /// Uses all of a tool's generated code: reading its `Params`, calling, and showing its `Output`.
-fn typed<P: DeserializeOwned, O: Data + std::fmt::Debug, Paging>(tool: fn(P) -> matimo::Call<O, Paging>, arguments: matimo::Value) {
+fn typed<P: DeserializeOwned, O: Data + Send + Sync + 'static + std::fmt::Debug, Paging>(
+    tool: fn(P) -> matimo::Call<O, Paging>,
+    arguments: matimo::Value,
+) {
     if let Ok(Ok(reply)) = P::deserialize(arguments).map(|params| tool(params).blocking()) {
         println!("{:?}", *reply);
     }

@@ -3,8 +3,10 @@
 mod body;
 pub(crate) mod json_text;
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::fmt;
+use std::marker::PhantomData;
 use std::ops::{ControlFlow, Deref};
 use std::sync::OnceLock;
 
@@ -18,6 +20,10 @@ use crate::credentials::{Credentials, MASK};
 use crate::execute::Output;
 use crate::typed::{self, Data};
 use crate::{NextPage, Tool, paging};
+
+const IS_A_T: &str = "only `Response::decode` fills the cell";
+
+type Decoded = Box<dyn Any + Send + Sync>;
 
 /// A reply and what is needed to read it, the same for every output type.
 pub(crate) struct Reply {
@@ -84,6 +90,10 @@ impl Reply {
         (data.unwrap_or(raw).into(), data.is_some() || is_structured || !matches!(self.body, Body::Text { .. }))
     }
 
+    fn decode_once<'a>(&self, cell: &'a OnceLock<Decoded>, decode: fn(&Self) -> Decoded) -> &'a Decoded {
+        cell.get_or_init(|| decode(self))
+    }
+
     fn decode(&self, output: &mut dyn Data) {
         let (text, is_json) = self.described();
         if !(is_json && typed::decode(&text, output)) {
@@ -125,12 +135,14 @@ fn envelope_data(json: &str) -> Option<&str> {
 /// [`raw`](Self::raw) always has everything.
 pub struct Response<T = Value> {
     reply: Reply,
-    output: OnceLock<T>,
+    /// Always a `T`. A cell of that type would add its code to a binary once for each tool.
+    output: OnceLock<Decoded>,
+    kind: PhantomData<T>,
 }
 
 impl<T> Response<T> {
     pub(crate) fn new(reply: Reply) -> Self {
-        Self { reply, output: OnceLock::new() }
+        Self { reply, output: OnceLock::new(), kind: PhantomData }
     }
 
     /// The HTTP status; 200 for a command or function.
@@ -203,24 +215,25 @@ impl<T> Response<T> {
     }
 }
 
-impl<T: Data> Response<T> {
+impl<T: Data + Send + Sync + 'static> Response<T> {
     /// Takes the output.
     pub fn into_output(mut self) -> T {
-        self.output.take().unwrap_or_else(|| self.decode())
+        let output = self.output.take().unwrap_or_else(|| Self::decode(&self.reply));
+        *output.downcast().expect(IS_A_T)
     }
 
-    fn decode(&self) -> T {
-        let mut output = T::blank();
-        self.reply.decode(&mut output);
+    fn decode(reply: &Reply) -> Decoded {
+        let mut output = Box::new(T::blank());
+        reply.decode(&mut *output);
         output
     }
 }
 
-impl<T: Data> Deref for Response<T> {
+impl<T: Data + Send + Sync + 'static> Deref for Response<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        self.output.get_or_init(|| self.decode())
+        self.reply.decode_once(&self.output, Self::decode).downcast_ref().expect(IS_A_T)
     }
 }
 
