@@ -283,7 +283,9 @@ async fn arguments_past_the_limits_are_refused() {
     let huge = Value::from_iter([("a", "x".repeat(101 << 20))]);
     assert!(refused(yaml, huge, ErrorCode::ValidationFailed).await.contains("100 MiB"));
     let query = "parameters: {a: {type: string}}\nexecution: {type: http, method: GET, url: 'MOCK/c?a={a}'}";
-    assert!(refused(query, json!({"a": "x".repeat(70_000)}), ErrorCode::InvalidParameter).await.contains("too long"));
+    assert!(
+        refused(query, json!({"a": "x".repeat(70_000)}), ErrorCode::InvalidParameter).await.contains("65534 bytes")
+    );
 }
 
 #[tokio::test]

@@ -28,6 +28,8 @@ use super::connect::{self, Outside, PRODUCT, Policy, Router};
 use super::{Outgoing, failure, tls_config};
 use crate::{Error, ErrorCode, Result, unpoisoned};
 
+/// What a `Uri` can hold.
+const MAX_URL_BYTES: usize = 65_534;
 const MOST_RESENDS: usize = 2;
 
 /// A connection works only while the runtime that opened it runs, so each runtime has its own
@@ -106,9 +108,13 @@ impl Pool {
     }
 
     fn request(&self, Outgoing { method, target, headers: given, body }: &Outgoing) -> Result<Request<Full<Bytes>>> {
-        let uri = Uri::try_from(&target.url[..Position::AfterQuery]).map_err(|error| {
-            let host = target.url.host_str().unwrap_or_default();
-            Error::new(ErrorCode::InvalidParameter, format!("the request to {host:.255} can't be sent: {error}"))
+        let url = &target.url[..Position::AfterQuery];
+        let uri = Uri::try_from(url).map_err(|error| {
+            let problem = match url.len() {
+                ..=MAX_URL_BYTES => format!("is not valid: {error}"),
+                _ => format!("is too long: the limit is {MAX_URL_BYTES} bytes"),
+            };
+            Error::new(ErrorCode::InvalidParameter, format!("the request's URL {problem}"))
         })?;
         // With room for ours and hyper's.
         let (mut headers, body) = (HeaderMap::with_capacity(given.len() + 6), body.clone().unwrap_or_default());
