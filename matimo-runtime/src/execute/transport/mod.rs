@@ -1,7 +1,7 @@
 //! The process's connection pools, and one request on them.
 //!
-//! It is on hyper-util and not reqwest, whose layers for redirects and retries cost a third of a
-//! small call even when they are off. We have our own rules for both.
+//! It is on hyper-util and not reqwest, whose layers for redirects and retries add much to a small
+//! call even when they are off. We have our own rules for both.
 
 #[cfg(test)]
 mod tests;
