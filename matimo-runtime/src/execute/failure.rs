@@ -125,6 +125,10 @@ fn retry_after(headers: &HeaderMap, throttled: bool) -> Option<Duration> {
     Some(if reset.as_secs() > 1_000_000_000 { until(SystemTime::UNIX_EPOCH.checked_add(reset)?) } else { reset })
 }
 
+pub(super) fn invalid_url(problem: impl std::fmt::Display) -> Error {
+    Error::new(ErrorCode::InvalidParameter, format!("the request's URL {problem}"))
+}
+
 pub(super) fn causes<'a>(error: &'a (dyn StdError + 'static)) -> impl Iterator<Item = &'a (dyn StdError + 'static)> {
     std::iter::successors(Some(error), |cause| (*cause).source())
 }

@@ -7,6 +7,7 @@ use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATIO
 use matimo_spec::{Definition, Execution, Method};
 use url::Url;
 
+use super::failure::invalid_url;
 use super::parse_url::parse_url;
 use super::receive::read;
 use super::transport::Pool;
@@ -14,7 +15,7 @@ use super::{MAX_OUTPUT_BYTES, Output, failure, public_address};
 use crate::credentials::{Credentials, basic_token};
 use crate::error::Repeat;
 
-use crate::{Client, Error, ErrorCode, Result};
+use crate::{Client, Error, Result};
 
 const MOST_REDIRECTS: usize = 5;
 
@@ -50,12 +51,11 @@ pub(crate) struct Target {
 
 impl Target {
     pub fn new(url: &str, untrusted: bool, client: &Client) -> Result<Self> {
-        let invalid = |problem: String| Error::new(ErrorCode::InvalidParameter, format!("the request's URL {problem}"));
         let rebased = client.rebase(url);
-        let url =
-            parse_url(rebased.as_deref().unwrap_or(url)).map_err(|error| invalid(format!("is not valid: {error}")))?;
+        let url = parse_url(rebased.as_deref().unwrap_or(url))
+            .map_err(|error| invalid_url(format!("is not valid: {error}")))?;
         if !matches!(url.scheme(), "http" | "https") {
-            return Err(invalid("must start with https:// or http://".to_owned()));
+            return Err(invalid_url("must start with https:// or http://"));
         }
         let target =
             Self { url, untrusted: untrusted && !client.allows_private_addresses(), rebased: rebased.is_some() };

@@ -109,12 +109,9 @@ impl Pool {
 
     fn request(&self, Outgoing { method, target, headers: given, body }: &Outgoing) -> Result<Request<Full<Bytes>>> {
         let url = &target.url[..Position::AfterQuery];
-        let uri = Uri::try_from(url).map_err(|error| {
-            let problem = match url.len() {
-                ..=MAX_URL_BYTES => format!("is not valid: {error}"),
-                _ => format!("is too long: the limit is {MAX_URL_BYTES} bytes"),
-            };
-            Error::new(ErrorCode::InvalidParameter, format!("the request's URL {problem}"))
+        let uri = Uri::try_from(url).map_err(|error| match url.len() {
+            ..=MAX_URL_BYTES => failure::invalid_url(format!("is not valid: {error}")),
+            _ => failure::invalid_url(format!("is too long: the limit is {MAX_URL_BYTES} bytes")),
         })?;
         // With room for ours and hyper's.
         let (mut headers, body) = (HeaderMap::with_capacity(given.len() + 6), body.clone().unwrap_or_default());
