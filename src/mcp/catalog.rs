@@ -11,11 +11,22 @@ use super::verbatim;
 use crate::{Dialect, Result, Tool, Toolset, Value};
 
 pub struct Catalog {
-    /// The text of the last listing, and the generation of the tools that it was made from.
-    listed: Mutex<Option<(u64, String)>>,
+    listed: Mutex<Listing>,
     offered: Toolset,
     /// In search mode, the two tools that are listed in place of the rest.
     gateway: Option<Toolset>,
+}
+
+struct Listing {
+    /// Of the tools that it was made from.
+    generation: u64,
+    json: String,
+}
+
+impl Listing {
+    fn new(tools: &Toolset) -> Result<Self> {
+        Ok(Self { generation: tools.generation(), json: tools.schemas_json(Dialect::Mcp)? })
+    }
 }
 
 /// A call, under the real names of its tool and parameters.
@@ -36,21 +47,18 @@ impl<'a> Target<'a> {
 impl Catalog {
     pub fn new(offered: Toolset, search_mode: bool) -> Result<Self> {
         let gateway = search_mode.then(|| search::gateway(&offered)).transpose()?;
-        let catalog = Self { listed: Mutex::default(), offered, gateway };
-        catalog.list()?;
-        Ok(catalog)
+        let listed = Listing::new(gateway.as_ref().unwrap_or(&offered))?;
+        Ok(Self { listed: Mutex::new(listed), offered, gateway })
     }
 
     /// The answer to `tools/list`, which is made again after a bound tool's contract is replaced.
     pub fn list(&self) -> Result<Vec<model::Tool>> {
         let tools = self.gateway.as_ref().unwrap_or(&self.offered);
         let mut listed = super::lock(&self.listed);
-        let generation = tools.generation();
-        let current = match listed.take() {
-            Some((made_from, current)) if made_from == generation => current,
-            _ => tools.schemas_json(Dialect::Mcp)?,
-        };
-        Ok(verbatim::stand_in_for_tools(&listed.insert((generation, current)).1))
+        if listed.generation != tools.generation() {
+            *listed = Listing::new(tools)?;
+        }
+        Ok(verbatim::stand_in_for_tools(&listed.json))
     }
 
     pub fn target(&self, name: &str, arguments: Value) -> Result<Target<'_>, Stop> {
