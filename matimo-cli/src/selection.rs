@@ -68,7 +68,10 @@ impl Selection {
 
     /// The chosen tools, which must have one of this name.
     pub fn toolset_with(&self, name: &str) -> Result<Toolset> {
-        let found = self.toolset().and_then(|tools| tools.find(name).map(drop).map(|()| tools.clone()));
+        let found = self.toolset().and_then(|tools| {
+            tools.find(name)?;
+            Ok(tools)
+        });
         found.map_err(|error| {
             let is_missing = matches!(error.code(), ErrorCode::ToolNotFound | ErrorCode::FileNotFound);
             let mut others = PACKS.iter().filter(|pack| is_missing && self.packs.iter().all(|own| own.0 != pack.0));

@@ -1,8 +1,7 @@
 //! `matimo run`.
 
 use std::collections::BTreeMap;
-use std::io::Read;
-use std::io::{IsTerminal, Write};
+use std::io::{IsTerminal, Read, Write};
 use std::process::ExitCode;
 
 use matimo::__private::MAX_ARGUMENT_BYTES;
