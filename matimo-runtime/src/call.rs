@@ -6,6 +6,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
+use crate::call_info::Caller;
 use crate::pipeline::{self, Invocation, Options};
 use crate::reply::Reply;
 use crate::typed::Data;
@@ -82,6 +83,12 @@ impl<O, P> Call<O, P> {
     /// Approves this call, so that no one is asked.
     pub fn approved(self) -> Self {
         self.configure(|options| options.approved = true)
+    }
+
+    /// Says who chose the tool and its arguments. A model's call may require approval where code's
+    /// does not. `Toolset::execute_for_model` sets this itself.
+    pub fn made_by(self, caller: Caller) -> Self {
+        self.configure(|options| options.caller = caller)
     }
 
     /// Validates and renders the call, and stops there. It needs no approval and no secret.

@@ -1,14 +1,20 @@
 //! The one error type.
 
+use std::error::Error as StdError;
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
+use matimo_spec::Definition;
 use matimo_spec::validate::Problem;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 use serde_json::{Map, Value};
 
 use crate::ApprovalRequest;
 use crate::credentials::Redactor;
+
+/// How much of a body goes into an error's details.
+const MAX_DETAIL_BYTES: usize = 32_000;
 
 /// The result of a call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -43,6 +49,12 @@ pub enum ErrorCode {
     ApprovalRequired,
     /// The approver refused.
     ApprovalDenied,
+    /// A rule, a hook or a policy refused the call. No approval overrides it.
+    PolicyDenied,
+    /// The service reported success, but its reply is not what the definition describes. The error
+    /// keeps the [body](Error::body), says whether the call [took effect](Error::effect), and is
+    /// not retried.
+    UnexpectedReply,
 }
 
 impl ErrorCode {
@@ -62,6 +74,8 @@ impl ErrorCode {
             Self::UnknownError => "UNKNOWN_ERROR",
             Self::ApprovalRequired => "APPROVAL_REQUIRED",
             Self::ApprovalDenied => "APPROVAL_DENIED",
+            Self::PolicyDenied => "POLICY_DENIED",
+            Self::UnexpectedReply => "UNEXPECTED_REPLY",
         }
     }
 }
@@ -70,6 +84,18 @@ impl fmt::Display for ErrorCode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.as_str())
     }
+}
+
+/// Whether a call that failed has changed anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    /// The call only reads, was never sent, or was reported by the tool to have failed.
+    None,
+    /// The write was made, and only its reply is at fault.
+    Applied,
+    /// The write may or may not have been made, as after a timeout or a 502.
+    Unknown,
 }
 
 /// Why a call failed. An error that comes from a call never holds a secret.
@@ -84,7 +110,17 @@ pub(crate) struct Inner {
     pub message: String,
     details: Map<String, Value>,
     pub repeat: Repeat,
+    effect: Effect,
+    /// What the message says about the effect.
+    advice: Option<&'static str>,
+    status: Option<u16>,
+    retry_after: Option<Duration>,
     pub body: Option<String>,
+    source: Option<Arc<dyn StdError + Send + Sync>>,
+    /// The service refused the credentials, and so did nothing.
+    pub unauthorized: bool,
+    /// An earlier request of the same attempt may have had an effect.
+    pub redirected: bool,
     pub approval: Option<Approval>,
 }
 
@@ -110,13 +146,21 @@ impl Error {
     /// An error for a handler to return. Timeouts, network errors and throttles start out
     /// retryable.
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        let passing = matches!(code, ErrorCode::Timeout | ErrorCode::NetworkError | ErrorCode::RateLimitExceeded);
+        let is_interruption = matches!(code, ErrorCode::Timeout | ErrorCode::NetworkError);
+        let passing = is_interruption || code == ErrorCode::RateLimitExceeded;
         Self(Box::new(Inner {
             code,
             message: message.into(),
             details: Map::new(),
             repeat: if passing { Repeat::IfIdempotent } else { Repeat::Never },
+            effect: if is_interruption { Effect::Unknown } else { Effect::None },
+            advice: None,
+            status: None,
+            retry_after: None,
             body: None,
+            source: None,
+            unauthorized: false,
+            redirected: false,
             approval: None,
         }))
     }
@@ -138,6 +182,40 @@ impl Error {
             .with_detail("problems", serde_json::json!(problems))
     }
 
+    /// An [`ErrorCode::UnexpectedReply`] that keeps the whole `body`. Mask secrets in it first.
+    pub fn unexpected_reply(problem: impl Into<String>, body: &str, effect: Effect) -> Self {
+        Self::new(ErrorCode::UnexpectedReply, problem).with_body(body).with_effect(effect)
+    }
+
+    /// Says whether the call changed anything. If the tool writes, the message will say so too.
+    #[must_use]
+    pub fn with_effect(mut self, effect: Effect) -> Self {
+        self.0.effect = effect;
+        self
+    }
+
+    /// Keeps the error that caused this one, for [`source`](StdError::source).
+    #[must_use]
+    pub fn with_source(mut self, source: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
+        self.0.source = Some(source.into().into());
+        self
+    }
+
+    /// Keeps the HTTP status of the service's answer.
+    #[must_use]
+    pub fn with_status(mut self, status: u16) -> Self {
+        self.0.status = Some(status);
+        self.with_detail("statusCode", status)
+    }
+
+    /// Keeps the whole text of the service's answer, and its start as the detail `body`.
+    #[must_use]
+    pub fn with_body(mut self, body: &str) -> Self {
+        self.0.body = Some(body.to_owned());
+        let start = shortened(body, MAX_DETAIL_BYTES);
+        self.with_detail("body", matimo_spec::validate::parse_exact(&start).unwrap_or(start.into()))
+    }
+
     /// Adds a detail.
     #[must_use]
     pub fn with_detail(mut self, key: &str, value: impl Into<Value>) -> Self {
@@ -153,10 +231,40 @@ impl Error {
 
     pub(crate) fn with_repeat(mut self, repeat: Repeat) -> Self {
         self.0.repeat = repeat;
+        if repeat == Repeat::Safely {
+            self.0.effect = Effect::None;
+        }
         self
     }
 
-    pub(crate) fn with_retry_after(mut self, delay: Duration) -> Self {
+    /// The error as this tool's caller should see it: a read has no effect, a write says what
+    /// became of it, and one that can't be repeated safely is not retryable.
+    pub(crate) fn for_tool(mut self, tool: &Definition) -> Self {
+        if self.0.repeat == Repeat::IfIdempotent && !tool.idempotent {
+            self.0.repeat = Repeat::Never;
+        }
+        if tool.read_only {
+            self.0.effect = Effect::None;
+        }
+        let advice = match self.0.effect {
+            Effect::None => return self,
+            Effect::Applied => "; the call took effect, so don't repeat it",
+            Effect::Unknown if tool.idempotent => "; the outcome is unknown, but the call is safe to repeat",
+            Effect::Unknown => "; the outcome is unknown, so check whether it took effect before calling again",
+        };
+        // A handler's step has given the advice that fits the step.
+        if let Some(earlier) = self.0.advice.replace(advice) {
+            self.0.message = self.0.message.replacen(earlier, "", 1);
+        }
+        self.0.message += advice;
+        let effect = serde_json::json!(self.0.effect);
+        self.with_detail("effect", effect)
+    }
+
+    /// Says how long to wait before another attempt.
+    #[must_use]
+    pub fn with_retry_after(mut self, delay: Duration) -> Self {
+        self.0.retry_after = Some(delay);
         self.0.message += &format!("; try again in {:.1} s", delay.as_secs_f64());
         self.with_detail("retryAfterMs", u64::try_from(delay.as_millis()).unwrap_or(u64::MAX))
     }
@@ -184,7 +292,12 @@ impl Error {
 
     /// The HTTP status, if the service answered.
     pub fn status(&self) -> Option<u16> {
-        self.0.details.get("statusCode")?.as_u64()?.try_into().ok()
+        self.0.status
+    }
+
+    /// Whether the call has changed anything, although it failed.
+    pub fn effect(&self) -> Effect {
+        self.0.effect
     }
 
     /// The whole text of the service's answer. The detail `body` is cut short when it is long.
@@ -194,7 +307,7 @@ impl Error {
 
     /// How long the service, or the tool's rate limit, asks the caller to wait.
     pub fn retry_after(&self) -> Option<Duration> {
-        self.0.details.get("retryAfterMs")?.as_u64().map(Duration::from_millis)
+        self.0.retry_after
     }
 
     /// For [`ErrorCode::ApprovalRequired`], what an approver would have been shown.
@@ -209,8 +322,19 @@ impl Error {
         redactor.text(&mut self.0.message);
         self.0.body.iter_mut().for_each(|body| redactor.text(body));
         self.0.details.values_mut().for_each(|detail| redactor.value(detail));
+        // Another type's error can't be edited, so one that shows a secret is let go.
+        let shows_secret =
+            |cause: &(dyn StdError + 'static)| redactor.replaced(&format!("{cause} {cause:?}")).is_some();
+        if self.source().is_some_and(|source| causes(source).any(shows_secret)) {
+            self.0.source = None;
+        }
         self
     }
+}
+
+/// An error, its source, and so on.
+pub(crate) fn causes<'a>(error: &'a (dyn StdError + 'static)) -> impl Iterator<Item = &'a (dyn StdError + 'static)> {
+    std::iter::successors(Some(error), |cause| (*cause).source())
 }
 
 /// At most this many bytes of the text, and then how many more there were.
@@ -237,7 +361,11 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl StdError for Error {
+    fn source(&self) -> Option<&(dyn StdError + 'static)> {
+        Some(self.0.source.as_deref()?)
+    }
+}
 
 impl Serialize for Error {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -251,15 +379,14 @@ impl Serialize for Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        match error.kind() {
-            std::io::ErrorKind::NotFound => Self::new(ErrorCode::FileNotFound, error.to_string()),
-            _ => Self::failed(error),
-        }
+        let is_missing = error.kind() == std::io::ErrorKind::NotFound;
+        let code = if is_missing { ErrorCode::FileNotFound } else { ErrorCode::ExecutionFailed };
+        Self::new(code, error.to_string()).with_source(error)
     }
 }
 
 impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
-        Self::failed(error)
+        Self::failed(&error).with_source(error)
     }
 }

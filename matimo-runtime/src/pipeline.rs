@@ -8,8 +8,9 @@ use matimo_spec::{DEFAULT_TIMEOUT_MS, Execution, validate};
 use serde_json::Value;
 use tracing::Instrument;
 
+use crate::call_info::Caller;
 use crate::credentials::{Credentials, Given, Lookup};
-use crate::error::{Approval, Repeat};
+use crate::error::Approval;
 use crate::render::{self, Preview, Values};
 use crate::reply::Reply;
 use crate::{ApprovalRequest, Client, Context, Error, ErrorCode, Result, Tool, approval, execute};
@@ -38,6 +39,7 @@ pub(crate) struct Options {
     pub timeout: Option<Duration>,
     pub credentials: Given,
     pub approved: bool,
+    pub caller: Caller,
     /// What is called by name may be shown to a model, so echoed secrets are removed from it.
     pub redact_reply: bool,
     /// The handler that makes this call as one of its steps.
@@ -125,7 +127,7 @@ impl Job {
         let mut retries = 0;
         let mut may_renew = true;
         loop {
-            let mut error = match execute::attempt(self).await {
+            let error = match execute::attempt(self).await {
                 Ok(output) => return Ok(output),
                 Err(error) => error,
             };
@@ -141,7 +143,7 @@ impl Job {
                 self.fetch_secrets().await?;
                 continue;
             }
-            self.note_unknown_outcome(&mut error);
+            let error = error.for_tool(self.tool.definition());
             let Some(delay) = execute::retry_delay(self.tool.definition(), &error, retries) else {
                 return Err(if retries == 0 { error } else { error.with_detail("attempts", retries + 1) });
             };
@@ -164,16 +166,6 @@ impl Job {
                 }
                 Ok(reply)
             }
-        }
-    }
-
-    fn note_unknown_outcome(&self, error: &mut Error) {
-        if error.0.repeat != Repeat::IfIdempotent || self.tool.definition().idempotent {
-            return;
-        }
-        error.0.repeat = Repeat::Never;
-        if matches!(error.code(), ErrorCode::Timeout | ErrorCode::NetworkError) {
-            error.0.message += "; the outcome is unknown, so check whether it took effect before calling again";
         }
     }
 

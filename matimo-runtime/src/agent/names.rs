@@ -56,7 +56,7 @@ impl Toolset {
     /// understands the aliases in their schemas.
     pub fn execute_for_model(&self, name: &str, arguments: Value) -> Call<Value, Paged<Value>> {
         match self.find_for_model(name) {
-            Ok(tool) => self.execute(tool.name(), tool.arguments_from_model(arguments)),
+            Ok(tool) => self.execute(tool.name(), tool.arguments_from_model(arguments)).made_by(crate::Caller::Model),
             Err(error) => Call::new(Err(error)),
         }
     }

@@ -55,7 +55,12 @@ fn is_hidden(c: char) -> bool {
 
 /// Why this call must ask, if it must.
 pub(crate) fn reason(job: &Job) -> Option<String> {
-    if job.options.approved { None } else { reason_for(job.tool.definition(), &job.slots, &job.client) }
+    let definition = job.tool.definition();
+    let by_model = job.options.caller == crate::Caller::Model && definition.model_requires_approval;
+    let reason = || {
+        reason_for(definition, &job.slots, &job.client).or_else(|| by_model.then(|| "a model made the call".to_owned()))
+    };
+    if job.options.approved { None } else { reason() }
 }
 
 /// Why a call with these arguments asks before it starts. Its handler may find reasons of its own.

@@ -11,13 +11,12 @@ use super::Output;
 use super::connect::ProxyFailure;
 use super::public_address::NotPublic;
 use crate::credentials::Credentials;
-use crate::error::{Repeat, shortened};
+use crate::error::{Effect, Repeat, causes, shortened};
 use crate::reply::json_text;
 use crate::{Error, ErrorCode, Result};
 
-/// How much of a body goes into an error's message, and into its details.
+/// How much of a body goes into an error's message.
 const MESSAGE_BYTES: usize = 1_000;
-const DETAIL_BYTES: usize = 32_000;
 
 const SECONDARY_LIMIT: &str = "secondary rate limit";
 
@@ -71,11 +70,11 @@ pub(super) fn judge(
         _ if is_listed => Repeat::IfIdempotent,
         _ => Repeat::Never,
     };
-    let detail = shortened(body, DETAIL_BYTES);
-    let detail = matimo_spec::validate::parse_exact(&detail).unwrap_or(detail.into());
+    // A gateway answers 502, 503 or 504 whether or not the service behind it did the work.
+    let effect = if meant >= 500 && !matches!(meant, 501 | 505 | 511) { Effect::Unknown } else { Effect::None };
     let mut error =
-        Error::new(code, message).with_repeat(repeat).with_detail("statusCode", status).with_detail("body", detail);
-    error.0.body = Some(body.to_owned());
+        Error::new(code, message).with_effect(effect).with_repeat(repeat).with_status(status).with_body(body);
+    error.0.unauthorized = meant == 401;
     if meant != status {
         error = error.with_detail("treatedAs", meant);
     }
@@ -127,10 +126,6 @@ fn retry_after(headers: &HeaderMap, throttled: bool) -> Option<Duration> {
 
 pub(super) fn invalid_url(problem: impl std::fmt::Display) -> Error {
     Error::new(ErrorCode::InvalidParameter, format!("the request's URL {problem}"))
-}
-
-pub(super) fn causes<'a>(error: &'a (dyn StdError + 'static)) -> impl Iterator<Item = &'a (dyn StdError + 'static)> {
-    std::iter::successors(Some(error), |cause| (*cause).source())
 }
 
 /// Only the host is named, since the URL's query may hold a key.

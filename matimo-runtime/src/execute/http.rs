@@ -118,10 +118,13 @@ pub(super) async fn exchange(
         let statuses =
             definition.and_then(|definition| definition.retry.as_ref()).map_or(&[][..], |retry| &retry.statuses);
         return outcome.and_then(|output| failure::judge(output, success_when, statuses, credentials)).map_err(
-            |error| match (moved_on, error.0.repeat) {
+            |mut error| match (moved_on, error.0.repeat) {
                 (false, _) => error,
-                (true, Repeat::Safely) => error.retryable().with_detail("redirected", true),
-                (true, _) => error.with_detail("redirected", true),
+                (true, repeat) => {
+                    error.0.redirected = true;
+                    let error = if repeat == Repeat::Safely { error.retryable() } else { error };
+                    error.with_effect(crate::Effect::Unknown).with_detail("redirected", true)
+                }
             },
         );
     }

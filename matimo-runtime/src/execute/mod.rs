@@ -88,8 +88,6 @@ pub(crate) async fn attempt(job: &mut Job) -> Result<Output> {
 /// Whether the service refused this call's own credentials before doing anything.
 pub(crate) fn was_unauthorized(job: &Job, error: &Error) -> bool {
     let definition = job.tool.definition();
-    let is_one_request =
-        matches!(definition.execution, Execution::Http(_)) && !error.details().contains_key("redirected");
-    let is_401 = error.status() == Some(401) || error.details().get("treatedAs").is_some_and(|status| *status == 401);
-    is_401 && (is_one_request || definition.idempotent)
+    let is_one_request = matches!(definition.execution, Execution::Http(_)) && !error.0.redirected;
+    error.0.unauthorized && (is_one_request || definition.idempotent)
 }

@@ -73,13 +73,13 @@ pub(super) static TOP: Section = Section { place: "at the top level", parent: No
     key("output_schema", Map(&Any), "A JSON Schema of a successful reply."),
     key("error_handling", Object(&ERROR_HANDLING), "When to retry. Without it, nothing is retried."),
     key("rate_limiting", Object(&RATE_LIMITING), "How often one client may call the tool."),
-    key("requires_approval", Flag, "Whether every call asks first. By default, HTTP DELETE and commands do."),
+    key("requires_approval", Shape::Either(&[Flag, OneOf(&["model"])]), "Whether every call requires approval, or only a `model`'s. By default, HTTP DELETE and commands do."),
     key("examples", List(&Object(&EXAMPLE)), "Sample calls, which are checked against the parameters."),
     key("tags", List(&Text), "Labels for finding the tool."),
     key("deprecated", Flag, "Marks the Rust function, and hides the tool from agents."),
     key("deprecation_message", Text, "What to use instead."),
     key("status", Text, "`draft` hides the tool from agents; `deprecated` deprecates it."),
-    key("risk", Text, "A label for readers, such as `low` or `high`."),
+    key("risk", Text, "A label, such as `low`. With `high` or `critical`, a model's call requires approval."),
     key("notes", Any, "Anything, for readers."),
     key("read_only", Flag, "A call changes nothing. By default, true for HTTP GET and HEAD."),
     key("idempotent", Flag, "A call may safely be repeated. By default, true for reads, PUT and DELETE."),
@@ -158,6 +158,7 @@ pub(super) static COMMAND: Section = Section { place: IN_EXECUTION, parent: Some
 pub(super) static FUNCTION: Section = Section { place: IN_EXECUTION, parent: Some(&TOP), keys: &[
     required("type", OneOf(&["function"]), "function", "Calls a Rust handler."),
     required("code", Text, "./handler.rs", "The handler's file, relative to this one."),
+    key("confirms", Flag, "The handler calls `Context::confirm` before it changes anything, so an approver sees what it will do."),
     TIMEOUT,
     key("pagination", Object(&PAGINATION), "How to reach the next page: by `cursor`, `page` or `offset`."),
 ]};

@@ -49,9 +49,18 @@ pub struct Definition {
     /// How often one client may call the tool.
     #[serde(skip_serializing_if = "is_default")]
     pub rate_limit: Option<RateLimit>,
-    /// Every call asks first: as declared, or else for HTTP DELETE and commands.
+    /// Every call requires approval: as declared, or else for HTTP DELETE and commands.
     #[serde(skip_serializing_if = "is_default")]
     pub requires_approval: bool,
+    /// A model's call requires approval: `requires_approval: model`, or a high or critical `risk`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub model_requires_approval: bool,
+    /// The author's label, such as `low` or `high`, in lower case.
+    #[serde(skip_serializing_if = "is_default")]
+    pub risk: Option<String>,
+    /// The handler describes what it will do, for the approver to see, before it does anything.
+    #[serde(skip_serializing_if = "is_default")]
+    pub handler_confirms: bool,
     /// A call changes nothing: as declared, or else for HTTP GET and HEAD.
     #[serde(skip_serializing_if = "is_default")]
     pub read_only: bool,

@@ -146,7 +146,7 @@ impl Pool {
 /// The two ways in which an HTTP/2 server promises that it has not processed a request, as when it
 /// retires a connection (RFC 9113, 8.7).
 fn was_not_read(error: &legacy::Error) -> bool {
-    failure::causes(error).filter_map(|cause| cause.downcast_ref::<h2::Error>()).any(|error| {
+    crate::error::causes(error).filter_map(|cause| cause.downcast_ref::<h2::Error>()).any(|error| {
         let promise = if error.is_go_away() { h2::Reason::NO_ERROR } else { h2::Reason::REFUSED_STREAM };
         error.is_remote() && error.reason() == Some(promise)
     })

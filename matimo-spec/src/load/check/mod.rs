@@ -13,6 +13,7 @@ mod output;
 mod parameters;
 mod policy;
 mod replies;
+mod safety;
 mod scope;
 mod script;
 mod url;
@@ -24,7 +25,7 @@ use super::keys;
 use super::source::Span;
 use super::table::{Item, Table, quoted};
 use super::yaml::{Node, Yaml};
-use crate::{Definition, Execution, Method, nearest};
+use crate::{Definition, Execution, nearest};
 use authentication::Authentication;
 use credentials::Credentials;
 use scope::Scope;
@@ -60,7 +61,7 @@ pub(super) fn definition(document: &Node<'_>, file: &Path, findings: &Findings<'
     definition.retry = policy::retry(top);
     definition.rate_limit = policy::rate_limit(top);
     output::read(top, &mut definition);
-    safety(top, &mut definition);
+    safety::read(top, &mut definition);
     (definition, handler)
 }
 
@@ -151,6 +152,7 @@ fn execution<'a>(
     if std::ptr::eq(section, &keys::FUNCTION) {
         let (handler, found) = function::read(table, file).unwrap_or_default();
         definition.execution = Execution::Function { handler };
+        definition.handler_confirms = table.flag("confirms").unwrap_or_default();
         definition.handler_pagination = replies::pagination(table, None, scope);
         scope.credentials.use_all();
         authentication.check_effect(scope, "list the names under `credentials`");
@@ -170,26 +172,11 @@ fn execution<'a>(
     None
 }
 
-fn safety(top: Table<'_>, definition: &mut Definition) {
-    let method = match &definition.execution {
-        Execution::Http(http) => Some(http.method),
-        _ => None,
-    };
-    let asks = method == Some(Method::Delete) || matches!(definition.execution, Execution::Command(_));
-    // Left empty, this key is a mistake and not a choice of the default.
-    let declared = top.entry("requires_approval").and_then(Item::flag);
-    definition.requires_approval = declared.unwrap_or(asks);
-    let reads = matches!(method, Some(Method::Get | Method::Head));
-    definition.read_only = top.flag("read_only").unwrap_or(reads);
-    let repeats = definition.read_only || matches!(method, Some(Method::Put | Method::Delete));
-    definition.idempotent = top.flag("idempotent").unwrap_or(repeats);
-}
-
 /// The entries of a map such as `headers`. Its keys are free, so an over-indented
 /// `requires_approval` would pass for one of them, and leave the tool ungated.
 fn free_entries<'a>(map: Option<Item<'a>>) -> impl Iterator<Item = (Span, Item<'a>)> {
     map.into_iter().flat_map(Item::map).inspect(|(at, item)| {
-        if item.name == "requires_approval" && matches!(item.node.value, Yaml::Bool(_)) {
+        if item.name == "requires_approval" && (matches!(item.node.value, Yaml::Bool(_)) || safety::is_model(*item)) {
             item.findings.error(
                 *at,
                 "`requires_approval` has no effect on approval here",
