@@ -12,8 +12,6 @@ mod builtin;
 mod macros;
 #[cfg(doctest)]
 mod manual;
-#[cfg(feature = "mcp")]
-pub mod mcp;
 #[cfg(feature = "microsoft")]
 mod microsoft;
 #[cfg(feature = "rig")]
@@ -24,4 +22,7 @@ pub mod tools;
 pub use matimo_macros::expand_tools as __expand_tools;
 #[cfg(feature = "functions")]
 pub use matimo_macros::tool;
+#[cfg(feature = "mcp")]
+#[doc(inline)]
+pub use matimo_mcp as mcp;
 pub use matimo_runtime::*;

@@ -24,9 +24,9 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use crate::mcp::handler::Handler;
-use crate::mcp::seal::Sealed;
-use crate::mcp::{approval, lock};
+use crate::server::handler::Handler;
+use crate::server::seal::Sealed;
+use crate::server::{approval, lock};
 
 /// How many ended sessions are remembered, in order to refuse them. An id grants no access, so
 /// forgetting one does no harm.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer as _};
 use serde_json::Deserializer;
 
 use super::lines::Line;
-use crate::mcp::verbatim::Sent;
+use crate::server::verbatim::Sent;
 
 /// PowerShell starts its output with one.
 const BOM: &[u8] = "\u{feff}".as_bytes();

@@ -2,13 +2,12 @@
 
 use std::sync::Mutex;
 
+use matimo_runtime::{Dialect, Result, Tool, Toolset, Value};
 use rmcp::{ErrorData, model};
 
 use super::result::Stop;
 use super::search::{self, Forwarded};
 use super::verbatim;
-
-use crate::{Dialect, Result, Tool, Toolset, Value};
 
 pub struct Catalog {
     listed: Mutex<Listing>,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use matimo_runtime::{Error, ErrorCode, Result};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, InitializeRequestParams, InitializeResult,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -16,7 +17,6 @@ use super::http::Handshake;
 use super::result::{self, Stop};
 use super::seal::Seal;
 use super::{Server, verbatim};
-use crate::{Error, ErrorCode, Result};
 
 /// The most calls that may run, or wait for approval, at once.
 const MAX_CALLS: usize = 4096;

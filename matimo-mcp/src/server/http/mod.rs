@@ -16,6 +16,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::serve::ListenerExt;
 use futures_util::StreamExt;
+use matimo_runtime::{BoxFuture, Error, Result};
 use rmcp::transport::StreamableHttpService;
 use rmcp::transport::common::http_header::HEADER_SESSION_ID;
 use tokio::net::TcpListener;
@@ -26,7 +27,6 @@ pub(super) use self::sessions::Handshake;
 use self::sessions::Sessions;
 use super::handler::Handler;
 use super::verbatim::{self, Sent};
-use crate::{BoxFuture, Error, Result};
 
 /// An HTTP server that has its address, and does not answer yet.
 #[must_use = "nothing is answered until `serve` is awaited"]

@@ -7,6 +7,7 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use matimo_runtime::{ApprovalRequest, Error, ErrorCode, Result};
 use rmcp::model::{
     ClientCapabilities, ClientResult, ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction,
     ElicitationSchema, InputRequest, InputRequiredResult, InputResponses, ProtocolVersion, RequestStateError,
@@ -19,7 +20,6 @@ use uuid::Uuid;
 use super::lock;
 use super::result::Stop;
 use super::seal::{Seal, Sealed};
-use crate::{ApprovalRequest, Error, ErrorCode, Result};
 
 const QUESTION_KEY: &str = "approval";
 

@@ -5,11 +5,11 @@ use std::net::SocketAddr;
 use axum::http::header::AUTHORIZATION;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, Uri};
+use matimo_runtime::Result;
 use rmcp::transport::StreamableHttpServerConfig;
 use subtle::ConstantTimeEq;
 
-use crate::Result;
-use crate::mcp::{TOKEN_VARIABLE, misconfigured};
+use crate::server::{TOKEN_VARIABLE, misconfigured};
 
 const MIN_TOKEN_LENGTH: usize = 16;
 const LOOPBACK_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];

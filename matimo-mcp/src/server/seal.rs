@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use matimo_runtime::Result;
 use rmcp::model::{RequestStateCodec, RequestStateError, SealOptions};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
 use super::{KEY_VARIABLE, misconfigured};
-use crate::Result;
 
 /// What can be sealed. One kind never opens as another.
 pub trait Sealed: Serialize + DeserializeOwned {

@@ -10,14 +10,13 @@ use std::sync::LazyLock;
 
 use axum::body::Bytes;
 use axum::http::request::Parts;
+use matimo_spec::validate;
 use memchr::memmem::Finder;
 use rmcp::model::{Extensions, JsonRpcMessage, JsonRpcResponse, ServerJsonRpcMessage, ServerResult, Tool};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use uuid::Uuid;
-
-use crate::spec::validate;
 
 /// A request as the client wrote it.
 #[derive(Clone)]

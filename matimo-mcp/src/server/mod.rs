@@ -1,13 +1,4 @@
-//! A server for the Model Context Protocol, revisions 2024-11-05 to 2026-07-28.
-//!
-//! ```no_run
-//! matimo::matimo_tools!("examples/tools/");
-//!
-//! #[tokio::main(flavor = "current_thread")]
-//! async fn main() -> matimo::Result<()> {
-//!     matimo::mcp::serve(toolset()).await
-//! }
-//! ```
+//! The server: [`Server`] configures it, `handler` answers requests, and `stdio` and `http` carry them.
 
 mod approval;
 mod catalog;
@@ -16,7 +7,6 @@ mod http;
 mod result;
 mod seal;
 mod search;
-
 mod stdio;
 mod verbatim;
 
@@ -25,11 +15,11 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use matimo_runtime::{BoxFuture, Error, ErrorCode, Result, Toolset};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use self::handler::Handler;
 pub use self::http::Listener;
-use crate::{BoxFuture, Error, ErrorCode, Result, Toolset};
 
 /// The variable that holds the token which HTTP clients must present.
 pub const TOKEN_VARIABLE: &str = "MATIMO_MCP_TOKEN";
@@ -178,5 +168,5 @@ fn misconfigured(message: impl Into<String>) -> Error {
 }
 
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    crate::__private::unpoisoned(mutex.lock())
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -1,10 +1,9 @@
 //! Search mode: one tool that finds the others, and one that calls them.
 
+use matimo_runtime::{Client, Context, Dialect, Error, Result, Tool, Toolset, Value, json};
+use matimo_spec::{Definition, Field, Kind, Schema, validate};
 use serde::Deserialize;
 use serde_json::Map;
-
-use crate::spec::{Definition, Field, Kind, Schema, validate};
-use crate::{Client, Context, Dialect, Error, Result, Tool, Toolset, Value, json};
 
 pub const CALL_TOOL: &str = "call_tool";
 

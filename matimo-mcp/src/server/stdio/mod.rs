@@ -9,6 +9,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use matimo_runtime::{BoxFuture, Error, Result};
 use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
@@ -20,7 +21,6 @@ use tokio_util::sync::CancellationToken;
 use self::lines::Lines;
 use super::handler::Handler;
 use super::verbatim;
-use crate::{BoxFuture, Error, Result};
 
 pub type Input = Box<dyn AsyncRead + Send + Unpin>;
 pub type Output = Box<dyn AsyncWrite + Send + Unpin>;
