@@ -11,7 +11,7 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 use serde_json::{Map, Value};
 
 use crate::ApprovalRequest;
-use crate::credentials::Redactor;
+use crate::secret::Redactor;
 
 /// How much of a body goes into an error's details.
 const MAX_DETAIL_BYTES: usize = 32_000;

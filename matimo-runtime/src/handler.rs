@@ -10,11 +10,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::credentials::{Credentials, Given, Secret, auth_failed, same_name};
+use crate::credentials::{Credentials, Given, auth_failed, same_name};
 use crate::error::Approval;
 use crate::pipeline::Job;
 use crate::render::CommandLine;
 use crate::reply::Reply;
+use crate::secret::Secret;
 use crate::{
     BoxFuture, Call, Client, Error, ErrorCode, Request, Response, Result, Tool, execute, finite_json, unpoisoned,
 };

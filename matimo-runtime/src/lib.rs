@@ -21,6 +21,7 @@ mod foreign_error;
 #[cfg(feature = "functions")]
 mod function;
 mod handler;
+mod json_text;
 #[cfg(feature = "logging")]
 mod logging;
 mod paging;
@@ -29,6 +30,7 @@ mod register_pack;
 mod render;
 mod replaceable;
 mod reply;
+mod secret;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod tool;

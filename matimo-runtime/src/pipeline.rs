@@ -102,6 +102,15 @@ impl Job {
             let message = format!("the arguments for `{}` are over {} MiB", tool.name(), MAX_ARGUMENT_BYTES >> 20);
             return Err(Error::new(ErrorCode::ValidationFailed, message));
         }
+        for (field, argument) in definition.parameters.iter().zip(&slots) {
+            if let Some(mask) = argument.as_ref().and_then(crate::secret::mask_in_argument) {
+                let problem = format!(
+                    "holds `{mask}`, which stands for text that was hidden from a reply; sending it would \
+                     overwrite that text, so leave that part out or ask the user to make the change"
+                );
+                return Err(Error::invalid_parameter(&field.name, problem));
+            }
+        }
         Ok(Self {
             encoded: render::encode(definition, &slots)?,
             credentials: Credentials::new(definition),

@@ -86,7 +86,10 @@ fn what_the_invoker_holds_is_never_shown() {
     let shown = format!("{binding:?} {:?}", binding.toolset().schemas(Dialect::Mcp));
     assert!(shown.contains("symbol") && !shown.contains("captured-key") && !shown.contains("ACME_TOKEN"), "{shown}");
     let call = binding.toolset().execute("market_quote", json!({"symbol": "A"}));
-    assert_eq!(*call.credential("ACME_TOKEN", "s3cret-value").blocking().unwrap(), json!([12, "***"]));
+    assert_eq!(
+        *call.credential("ACME_TOKEN", "s3cret-value").blocking().unwrap(),
+        json!([12, "[redacted:ACME_TOKEN]"])
+    );
 }
 
 #[test]

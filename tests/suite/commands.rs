@@ -99,7 +99,7 @@ mod unix {
             .unwrap();
         let printed = reply["stdout"].as_str().unwrap();
         assert!(
-            printed.contains("GIVEN=***") && printed.contains("PATH=") && !printed.contains("CARGO_PKG_NAME"),
+            printed.contains("GIVEN=[redacted:") && printed.contains("PATH=") && !printed.contains("CARGO_PKG_NAME"),
             "{printed}"
         );
     }

@@ -121,7 +121,7 @@ async fn a_preview_shows_settings_and_masks_secrets() {
     let client =
         builder().credential("WIKI_URL", origin + "/wiki/").credential("WIKI_KEY", "s3cret-value").build().unwrap();
     let preview = json!(tool(&server, yaml).execute(json!({})).with(&client).dry_run().await.unwrap());
-    assert_eq!(preview["url"], server.origin.replace("//", "//me:***@") + "/wiki/{SPACE_ID}/x?key=***");
+    assert_eq!(preview["url"], server.origin.replace("//", "//***@") + "/***/{SPACE_ID}/x?key=***");
     assert_eq!(
         (&preview["headers"]["authorization"], &preview["body"]),
         (&json!("Bearer ***"), &json!({"key": "***"}))
@@ -149,7 +149,10 @@ async fn an_echoed_secret_is_removed_from_errors_and_from_replies_by_name() {
     let server = Server::replying([echo(200), echo(400)]);
     let call = || tool(&server, BEARER).execute(json!({})).credential("API_TOKEN", "s3cret/value");
     let reply = call().await.unwrap();
-    assert_eq!((reply.raw(), reply.headers()["x-echo"].to_str().unwrap()), (r#"{"token": "***", "n": 1.10}"#, "***"));
+    assert_eq!(
+        (reply.raw(), reply.headers()["x-echo"].to_str().unwrap()),
+        (r#"{"token": "[redacted:API_TOKEN]", "n": 1.10}"#, "[redacted:API_TOKEN]")
+    );
     let error = failure(call().await, ErrorCode::ExecutionFailed);
     assert!(!format!("{error} {error:?} {:?} {}", error.body(), json!(error)).contains("s3cret"));
 }

@@ -21,14 +21,14 @@ async fn a_handler_gets_defaults_state_and_credentials() {
     assert_eq!((reply.sum, reply.key.as_deref()), (Some(103), Some("s3cret-value")));
     assert!(!format!("{reply:?}").contains("s3cret"));
     let by_name = toolset().with(&client).execute("functions_add", json!({"left": "2"})).await.unwrap();
-    assert_eq!(*by_name, json!({"sum": 103, "key": "***"}));
+    assert_eq!(*by_name, json!({"sum": 103, "key": "[redacted:ADD_KEY]"}));
 }
 
 #[tokio::test]
 async fn steps_share_the_call_and_their_secrets_stay_hidden() {
     let server = Server::answering(|request| Reply::json(json!({"echo": request.header("x-key")})));
     let call = toolset().with(&client(&server).build().unwrap()).execute("functions_steps", json!({}));
-    assert_eq!(*call.credential("STEP_KEY", "s3cret-value").await.unwrap(), json!({"echo": "***"}));
+    assert_eq!(*call.credential("STEP_KEY", "s3cret-value").await.unwrap(), json!({"echo": "[redacted:STEP_KEY]"}));
     assert!(server.take().iter().all(|request| request.header("x-key") == Some("s3cret-value")));
 }
 

@@ -260,7 +260,7 @@ fn approval_and_credentials_apply() {
     assert_eq!(start().blocking().unwrap_err().code(), ErrorCode::ApprovalRequired);
     assert_eq!(start().approved().blocking().unwrap_err().code(), ErrorCode::AuthFailed);
     let reply = start().approved().credential("DISK_KEY", "s3cret-value").blocking().unwrap();
-    assert_eq!(*reply, "wiped with ***");
+    assert_eq!(*reply, "wiped with [redacted:DISK_KEY]");
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use std::sync::Mutex;
 
-use super::{Secret, auth_failed, unprefixed};
+use super::{auth_failed, unprefixed};
+use crate::secret::Secret;
 use crate::{Result, unpoisoned};
 
 /// The variables that may hold one of a tool's credentials.

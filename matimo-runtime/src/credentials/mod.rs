@@ -3,7 +3,6 @@
 
 mod environment;
 mod oauth;
-mod redact;
 mod source;
 
 use std::fmt;
@@ -15,10 +14,10 @@ use serde_json::Value;
 
 pub(crate) use environment::Variables;
 pub use oauth::{OAuthRefresh, OAuthRefreshBuilder};
-pub(crate) use redact::{MASK, Redactor, Secret, url_password};
 pub use source::{CredentialRequest, CredentialSource, CredentialStatus};
 
 use crate::pipeline::Options;
+use crate::secret::{Redactor, Secret, url_secrets};
 use crate::{Client, Error, ErrorCode, Result, Tool};
 
 /// Credentials that code supplied by name.
@@ -146,19 +145,21 @@ impl Credentials {
             let Some(Found { value, .. }) = &self.values[index] else {
                 continue;
             };
-            if let Some(password) = url_password(value.as_str()) {
-                let decoded = percent_encoding::percent_decode_str(&value.as_str()[password]).decode_utf8_lossy();
-                self.secrets.push(decoded.into());
+            let name = &credential.name;
+            if credential.setting || value.as_str().contains("://") {
+                self.secrets.extend(url_secrets(name, value.as_str(), credential.presumed || !credential.setting));
             }
             if !credential.setting {
-                self.secrets.push(value.clone());
+                self.secrets.push(if credential.presumed { value.presumed(name) } else { value.named(name) });
             }
         }
         if let Execution::Http(http) = &definition.execution
             && let Some((user, password)) = http.basic
-            && let (Some(user), Some(password)) = (&self.values[user], &self.values[password])
+            && let Some(found) = &self.values[user]
+            && let Some(text) = password.map_or(Some(""), |it| Some(self.values[it].as_ref()?.value.as_str()))
         {
-            self.secrets.push(basic_token(user.value.as_str(), password.value.as_str()).into());
+            let name = &definition.credentials[password.unwrap_or(user)].name;
+            self.secrets.push(Secret::from(basic_token(found.value.as_str(), text)).named(name));
         }
         Ok(())
     }
@@ -219,7 +220,11 @@ impl Credentials {
     }
 
     pub fn redactor(&self) -> Redactor<'_> {
-        Redactor(&self.secrets)
+        Redactor::for_errors(&self.secrets)
+    }
+
+    pub fn data_redactor(&self) -> Redactor<'_> {
+        Redactor::for_data(&self.secrets)
     }
 }
 

@@ -19,8 +19,9 @@ pub(crate) use command::{CommandLine, command};
 pub(crate) use encoding::encode;
 pub(crate) use request::request;
 
-use crate::credentials::{Found, MASK, url_password};
+use crate::credentials::Found;
 use crate::pipeline::Job;
+use crate::secret::{MASK, shown_setting};
 use crate::{Error, Result};
 
 /// What a call would send or run, with its secrets masked.
@@ -99,10 +100,7 @@ impl<'a> Values<'a> {
             _ if !self.masked => found.map(Cow::Borrowed),
             _ if !credential.setting => Some(MASK.into()),
             None => (!credential.optional).then(|| format!("{{{}}}", credential.name).into()),
-            Some(value) => Some(match url_password(value) {
-                Some(password) => [&value[..password.start], MASK, &value[password.end..]].concat().into(),
-                None => value.into(),
-            }),
+            Some(value) => Some(shown_setting(value, credential.presumed).into()),
         }
     }
 

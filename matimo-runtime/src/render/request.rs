@@ -5,9 +5,10 @@ use matimo_spec::{Body, Escape, Http, Part};
 use serde_json::Value;
 
 use super::{Preview, Values, address, body};
-use crate::credentials::{MASK, basic_token};
+use crate::credentials::basic_token;
 use crate::execute::{Outgoing, Target};
 use crate::pipeline::Job;
+use crate::secret::{MASK, url_password};
 use crate::{Client, Error, ErrorCode, Result};
 
 pub(crate) fn request(http: &Http, job: &Job) -> Result<Outgoing> {
@@ -34,7 +35,7 @@ pub(super) fn preview(http: &Http, values: &Values<'_>, client: &Client) -> Resu
     } else {
         url = target(&url, http, values, client)?.url.into();
     }
-    if let Some(password) = crate::credentials::url_password(&url[..url.find('?').unwrap_or(url.len())])
+    if let Some(password) = url_password(&url[..url.find('?').unwrap_or(url.len())])
         && !url[password.clone()].contains('/')
     {
         url.replace_range(password, MASK);
@@ -76,7 +77,8 @@ fn headers(http: &Http, values: &Values<'_>) -> Result<HeaderMap> {
         headers.insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
     }
     if let Some((user, password)) = http.basic
-        && let (Some(user), Some(password)) = (values.credential(user), values.credential(password))
+        && let (Some(user), Some(password)) =
+            (values.credential(user), password.map_or(Some("".into()), |it| values.credential(it)))
     {
         let token = if values.masked { MASK.to_owned() } else { basic_token(&user, &password) };
         headers.extend(crate::execute::basic_header(&token).map(|value| (AUTHORIZATION, value)));

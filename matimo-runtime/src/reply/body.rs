@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::credentials::Redactor;
+use crate::secret::Redactor;
 
 pub(crate) enum Body {
     Empty,
@@ -98,7 +98,7 @@ impl Body {
                 }
             }
             Self::Binary { bytes, content_type, json } => {
-                if let Some(clean) = redactor.bytes(bytes) {
+                if let Some(clean) = redactor.for_structure().bytes(bytes) {
                     *bytes = clean;
                 }
                 redactor.text(content_type);

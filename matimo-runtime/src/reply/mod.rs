@@ -1,7 +1,6 @@
 //! What a successful call returns.
 
 mod body;
-pub(crate) mod json_text;
 
 use std::any::Any;
 use std::borrow::Cow;
@@ -14,10 +13,12 @@ use hyper::header::{HeaderMap, HeaderValue};
 use matimo_spec::Kind;
 use serde_json::Value;
 
+pub(crate) use crate::json_text;
 pub(crate) use body::Body;
 
-use crate::credentials::{Credentials, MASK};
+use crate::credentials::Credentials;
 use crate::execute::Output;
+use crate::secret::MASK;
 use crate::typed::{self, Data};
 use crate::{NextPage, Tool, paging};
 
@@ -59,7 +60,7 @@ impl Reply {
 
     pub fn redact(&mut self) {
         self.is_redacted = true;
-        self.body.redact(&self.credentials.redactor());
+        self.body.redact(&self.credentials.data_redactor());
     }
 
     pub fn headers(&self) -> &HeaderMap {
@@ -69,7 +70,7 @@ impl Reply {
         self.redacted_headers.get_or_init(|| {
             let mut headers = self.headers.clone();
             for value in headers.values_mut() {
-                if let Some(clean) = self.credentials.redactor().bytes(value.as_bytes()) {
+                if let Some(clean) = self.credentials.data_redactor().bytes(value.as_bytes()) {
                     *value = HeaderValue::from_bytes(&clean).unwrap_or(HeaderValue::from_static(MASK));
                 }
             }
@@ -103,7 +104,7 @@ impl Reply {
 
     fn without_secrets<'a>(&self, mut json: Cow<'a, str>) -> Cow<'a, str> {
         if !self.is_redacted {
-            self.credentials.redactor().json(json.to_mut());
+            self.credentials.data_redactor().json(json.to_mut());
         }
         json
     }

@@ -181,6 +181,10 @@ pub struct Credential {
     /// A setting, such as a host or an account id, may be shown. A secret never is.
     #[serde(skip_serializing_if = "is_default")]
     pub setting: bool,
+    /// The definition leaves open what it is. Such a setting is shown only up to a URL's host, and
+    /// such a secret is masked in data only if it looks like a key.
+    #[serde(skip_serializing_if = "is_default")]
+    pub presumed: bool,
     /// A call goes ahead without it, leaving out whatever holds it.
     #[serde(skip_serializing_if = "is_default")]
     pub optional: bool,

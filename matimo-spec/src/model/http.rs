@@ -25,9 +25,9 @@ pub struct Http {
     /// The headers, with a `Content-Type` whenever there is a body that is not multipart.
     #[serde(skip_serializing_if = "is_default")]
     pub headers: Vec<(String, Template)>,
-    /// HTTP Basic authentication: the positions of the user name and password credentials.
+    /// HTTP Basic authentication: the positions of the user name and, unless it is empty, the password.
     #[serde(skip_serializing_if = "is_default")]
-    pub basic: Option<(usize, usize)>,
+    pub basic: Option<(usize, Option<usize>)>,
     /// Values made from arguments, in order, before anything is rendered.
     #[serde(skip_serializing_if = "is_default")]
     pub encodings: Vec<Encoding>,

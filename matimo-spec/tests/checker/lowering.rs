@@ -272,10 +272,10 @@ examples: [{params: {API_KEY: real-secret, author: me}}]",
     assert_eq!(
         to_json(&tool.credentials),
         json!([
-            {"name": "WIKI", "setting": true}, {"name": "BOTTOKEN"}, {"name": "WEBHOOK_PATH"},
+            {"name": "WIKI", "setting": true, "presumed": true}, {"name": "BOTTOKEN"}, {"name": "WEBHOOK_PATH"},
             {"name": "session", "optional": true}, {"name": "API_KEY", "optional": true},
             {"name": "TEAM_ID", "optional": true}, {"name": "accessToken", "optional": true},
-            {"name": "ORG_ID", "setting": true, "optional": true},
+            {"name": "ORG_ID", "setting": true, "presumed": true, "optional": true},
             {"name": "KEY_ID", "optional": true}, {"name": "OTHER", "optional": true},
         ])
     );
@@ -303,7 +303,7 @@ fn authentication_sends_what_no_template_does() {
     }
     let basic = "\nauthentication: {type: basic, username_env: WHO, password_env: PIN_ID}";
     let tool = definition(&(post("WHO: {type: string}", "") + basic));
-    assert_eq!((http(&tool).basic, tool.parameters.len()), (Some((0, 1)), 0));
+    assert_eq!((http(&tool).basic, tool.parameters.len()), (Some((0, Some(1))), 0));
     assert_eq!(to_json(&tool.credentials), json!([{"name": "WHO", "setting": true}, {"name": "PIN_ID"}]));
 }
 

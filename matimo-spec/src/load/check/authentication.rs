@@ -51,10 +51,13 @@ impl<'a> Authentication<'a> {
             }
             _ => {}
         }
+        scope.credentials.note_places(http);
         self.check_effect(
             scope,
             match self.kind {
-                Some("basic") => "add `username_env` and `password_env`, and no `Authorization` header",
+                Some("basic") => {
+                    "add `username_env`, `password_env` if there is a password, and no `Authorization` header"
+                }
                 Some("bearer" | "oauth2" | "api_key") => {
                     "name it once: by `secret_env_var: API_TOKEN`, or by `{API_TOKEN}` in a header"
                 }
@@ -69,10 +72,7 @@ impl<'a> Authentication<'a> {
         }
         let mut position = |(name, at)| scope.credentials.position(name, at);
         match (self.username, self.password) {
-            (Some(user), Some(password)) => http.basic = Some((position(user), position(password))),
-            (Some(_), None) if table.get("password_env").is_none() => {
-                table.missing("password_env", "API_PASSWORD");
-            }
+            (Some(user), password) => http.basic = Some((position(user), password.map(position))),
             (None, Some(_)) if table.get("username_env").is_none() => {
                 table.missing("username_env", "API_USER");
             }

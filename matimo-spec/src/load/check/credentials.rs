@@ -3,20 +3,24 @@
 use heck::ToSnakeCase;
 
 use super::authentication::Authentication;
-use crate::Credential;
 use crate::load::braces::placeholder_names;
 use crate::load::findings::Findings;
 use crate::load::keys;
 use crate::load::source::Span;
 use crate::load::table::{Item, Table};
 use crate::load::yaml::Yaml;
+use crate::{Credential, Http, Part, Template};
 
 const SECRET_WORDS: [&str; 9] =
     ["token", "key", "secret", "password", "credential", "credentials", "auth", "bearer", "apikey"];
 const SETTING_ENDINGS: [&str; 7] = ["_URL", "_HOST", "_DOMAIN", "_VERSION", "_REGION", "_ID", "_SID"];
-const MOST_CREDENTIALS: usize = 100;
+/// A name with one of these words is never a setting, although a parameter may have it.
+const SENSITIVE_WORDS: [&str; 10] =
+    ["session", "sess", "cookie", "hook", "pass", "passwd", "pwd", "pat", "jwt", "signature"];
+const MAX_CREDENTIALS: usize = 100;
 
 /// What is known of a credential so far.
+#[derive(Default)]
 pub(super) struct Known {
     pub name: String,
     /// Where it is declared, unless only a placeholder names it.
@@ -25,7 +29,12 @@ pub(super) struct Known {
     pub position: Option<usize>,
     /// It stands in the URL's origin or path, so no call can go without it.
     pub in_address: bool,
-    pub is_user_name: bool,
+    in_origin: bool,
+    /// It is sent in a header or the query, where services take their keys.
+    in_key_position: bool,
+    is_user_name: bool,
+    /// It stands in for an argument, and so is shown.
+    is_argument: bool,
     /// The file says outright that it is a secret.
     pub is_secret: bool,
     /// The file says outright that it is not.
@@ -53,7 +62,7 @@ impl<'a> Credentials<'a> {
             known: Vec::new(),
             used: 0,
             required_by_default: authentication.required,
-            in_authorization: in_authorization.take(MOST_CREDENTIALS).collect(),
+            in_authorization: in_authorization.take(MAX_CREDENTIALS).collect(),
             findings: top.item.findings,
         };
         for item in top.list("credentials") {
@@ -71,7 +80,10 @@ impl<'a> Credentials<'a> {
             }
         }
         if let Some((name, at)) = authentication.username {
-            credentials.add(name, at).is_user_name = true;
+            let user = credentials.add(name, at);
+            user.is_user_name = true;
+            // Without a password, the user name is the key.
+            user.is_secret |= authentication.password.is_none();
         }
         for (name, at) in [authentication.password, authentication.secret].into_iter().flatten() {
             credentials.add(name, at).is_secret = true;
@@ -120,8 +132,11 @@ impl<'a> Credentials<'a> {
     /// The position of the setting that `item` names. Its value becomes an argument, and is shown.
     pub fn setting(&mut self, item: Item<'_>) -> Option<usize> {
         let (name, at) = (variable(item)?, item.node.at);
-        if !self.add(name, at).is_setting() {
-            let help = format!("name a setting, which ends in one of {}", SETTING_ENDINGS.join(" "));
+        let known = self.add(name, at);
+        known.is_argument = true;
+        if !known.is_setting() {
+            let endings = SETTING_ENDINGS.join(" ");
+            let help = format!("name a setting, which ends in one of {endings}, or list it with `secret: false`");
             item.error(format!("`{name}` is a secret, so it can't stand in for an argument"), help);
         }
         Some(self.position(name, at))
@@ -141,6 +156,18 @@ impl<'a> Credentials<'a> {
         }
     }
 
+    /// Notes where the finished request has each credential, which tells settings from secrets.
+    pub fn note_places(&mut self, http: &Http) {
+        let headers = http.headers.iter().map(|(_, value)| value);
+        let keyed: Vec<_> = headers.chain(http.query.iter().filter_map(|pair| pair.1.as_ref())).collect();
+        for known in &mut self.known {
+            let Some(position) = known.position else { continue };
+            let is_in = |template: &Template| template.0.contains(&Part::Credential(position));
+            known.in_origin = is_in(&http.origin);
+            known.in_key_position = keyed.iter().any(|template| is_in(template));
+        }
+    }
+
     pub fn is_optional(&self, position: usize) -> bool {
         (self.known.iter()).any(|it| it.position == Some(position) && self.may_be_absent(it))
     }
@@ -152,22 +179,13 @@ impl<'a> Credentials<'a> {
     fn add(&mut self, name: &str, at: Span) -> &mut Known {
         let index = self.known.iter().position(|known| known.name == name);
         let index = index.unwrap_or_else(|| {
-            if self.known.len() == MOST_CREDENTIALS {
-                let message = format!("the tool has more than {MOST_CREDENTIALS} credentials");
+            if self.known.len() == MAX_CREDENTIALS {
+                let message = format!("the tool has more than {MAX_CREDENTIALS} credentials");
                 let help = "write `{{NAME}}` where the braces are meant as text";
                 self.findings.error(at, message, help);
                 self.known.pop();
             }
-            self.known.push(Known {
-                name: name.to_owned(),
-                declared_at: None,
-                position: None,
-                in_address: false,
-                is_user_name: false,
-                is_secret: false,
-                is_plain: false,
-                required: None,
-            });
+            self.known.push(Known { name: name.to_owned(), ..Known::default() });
             self.known.len() - 1
         });
         &mut self.known[index]
@@ -180,6 +198,7 @@ impl<'a> Credentials<'a> {
         let finished = used.into_iter().map(|known| Credential {
             name: known.name.clone(),
             setting: known.is_setting(),
+            presumed: known.is_presumed(),
             optional: self.may_be_absent(known),
         });
         finished.collect()
@@ -187,12 +206,29 @@ impl<'a> Credentials<'a> {
 }
 
 impl Known {
+    /// When in doubt, it is not.
     fn is_setting(&self) -> bool {
+        let is_id = self.ends_with(&["_ID", "_SID"]);
+        let may_be_key = is_id && self.in_key_position && !self.is_argument;
+        let looks_plain = self.in_origin || self.ends_with(&SETTING_ENDINGS) && !may_be_key;
+        !self.is_secret && (self.is_plain || looks_plain && !self.sounds_secret())
+    }
+
+    /// Whether nothing in the file says what it is, although it stands where plain values often do.
+    fn is_presumed(&self) -> bool {
+        let is_stated = self.is_secret || self.is_plain || self.is_argument || self.sounds_secret();
+        !is_stated && (self.in_address || self.is_user_name || self.ends_with(&SETTING_ENDINGS))
+    }
+
+    fn ends_with(&self, endings: &[&str]) -> bool {
         let capitals = self.name.to_uppercase();
-        let may_be_shown =
-            self.in_address || self.is_user_name || SETTING_ENDINGS.iter().any(|end| capitals.ends_with(end));
-        let looks_plain = may_be_shown && !has_secret_word(&self.name) && !capitals.contains("WEBHOOK");
-        (self.is_plain || looks_plain) && !self.is_secret
+        endings.iter().any(|end| capitals.ends_with(end))
+    }
+
+    fn sounds_secret(&self) -> bool {
+        let words = self.name.to_snake_case();
+        let is_sensitive = |word: &str| SENSITIVE_WORDS.contains(&word) || word.contains("webhook");
+        has_secret_word(&self.name) || words.split('_').any(is_sensitive)
     }
 }
 

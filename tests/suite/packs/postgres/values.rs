@@ -105,7 +105,7 @@ async fn a_password_that_is_a_word_stays_in_rows_and_a_long_one_does_not() {
     let sql = "SELECT current_user AS name, $1::text AS stored";
     for (database, stored, row) in [
         (&shop, "a shop".to_owned(), json!({"name": "shop", "stored": "a shop"})),
-        (&admin, super::password(), json!({"name": "admin", "stored": "***"})),
+        (&admin, super::password(), json!({"name": "admin", "stored": "[redacted:MATIMO_POSTGRES_URL]"})),
     ] {
         let tools = matimo::tools::postgres::toolset().with(&database.0);
         let reply = tools.execute("postgres-execute-sql", json!({"sql": sql, "params": [stored]})).await.unwrap();

@@ -1,0 +1,45 @@
+//! What stands in for a secret, and recognizing it when it comes back.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::Value;
+
+/// The mask in errors and previews.
+pub(crate) const MASK: &str = "***";
+
+const OPENING: &str = "[redacted:";
+/// [`OPENING`] in base64, at each of the three alignments.
+const ENCODED_OPENINGS: [&str; 3] = ["W3JlZGFjdGVk", "cmVkYWN0ZWQ6", "ZWRhY3Rl"];
+
+/// The mask in data.
+pub(super) fn named(name: &str) -> String {
+    format!("{OPENING}{name}]")
+}
+
+/// The first `[redacted:NAME]` in the text.
+pub(crate) fn find_mask(text: &str) -> Option<&str> {
+    text.match_indices(OPENING).find_map(|(start, _)| {
+        let name = &text[start + OPENING.len()..];
+        let length = name.find(|c: char| !c.is_alphanumeric() && !"_-.".contains(c))?;
+        (length > 0 && name[length..].starts_with(']')).then(|| &text[start..=start + OPENING.len() + length])
+    })
+}
+
+/// The first mask in an argument. Sending it would overwrite the real text at the service.
+pub(crate) fn mask_in_argument(argument: &Value) -> Option<String> {
+    let in_text = |text: &str| find_mask(text).map(str::to_owned).or_else(|| in_base64(text));
+    match argument {
+        Value::String(text) => in_text(text),
+        Value::Array(items) => items.iter().find_map(mask_in_argument),
+        Value::Object(entries) => {
+            entries.iter().find_map(|(key, entry)| in_text(key).or_else(|| mask_in_argument(entry)))
+        }
+        _ => None,
+    }
+}
+
+/// A file is read and written in base64, where its mask can't be seen.
+fn in_base64(text: &str) -> Option<String> {
+    ENCODED_OPENINGS.iter().find(|opening| text.contains(**opening))?;
+    find_mask(&String::from_utf8_lossy(&STANDARD.decode(text).ok()?)).map(str::to_owned)
+}

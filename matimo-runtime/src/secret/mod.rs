@@ -1,0 +1,66 @@
+//! Secrets, and removing them from what a service echoes.
+//!
+//! An error is only read, so it is masked eagerly, with `***`. Data may be stored again, so it is
+//! masked sparingly, with `[redacted:NAME]`, and an argument that holds such a mask is refused.
+
+mod mask;
+mod redactor;
+mod spelling;
+#[cfg(test)]
+mod tests;
+mod url;
+
+use std::sync::{Arc, OnceLock};
+
+#[allow(unused_imports)]
+pub(crate) use self::mask::{MASK, find_mask, mask_in_argument};
+#[allow(unused_imports)]
+pub(crate) use self::redactor::{Redactor, StreamRedactor};
+use self::spelling::Needle;
+pub(crate) use self::url::{shown_setting, url_password, url_secrets};
+
+/// A credential's value. Clones share its spellings, so a client works them out once for all calls.
+#[derive(Clone)]
+pub(crate) struct Secret {
+    value: Arc<(String, OnceLock<Vec<Needle>>)>,
+    /// The name in its mask. Without one, it is masked only in errors.
+    name: Option<Arc<str>>,
+}
+
+impl Secret {
+    pub fn as_str(&self) -> &str {
+        &self.value.0
+    }
+
+    /// This value as the credential `name`, which is masked in data as well as in errors.
+    pub fn named(&self, name: &str) -> Self {
+        Self { value: self.value.clone(), name: Some(name.into()) }
+    }
+
+    /// A value that may be no secret at all, such as a user name. Data keeps it, unless it looks
+    /// like a key.
+    pub fn presumed(&self, name: &str) -> Self {
+        if looks_like_a_key(self.as_str()) { self.named(name) } else { self.clone() }
+    }
+
+    fn needles(&self) -> &[Needle] {
+        self.value.1.get_or_init(|| spelling::needles(self.as_str()))
+    }
+}
+
+fn looks_like_a_key(text: &str) -> bool {
+    let is_mixed = text.contains(|c: char| c.is_ascii_digit()) && text.contains(|c: char| c.is_ascii_alphabetic());
+    !text.contains(['@', ' ']) && text.len() >= if is_mixed { 12 } else { 20 }
+}
+
+impl<T: Into<String>> From<T> for Secret {
+    fn from(text: T) -> Self {
+        Self { value: Arc::new((text.into(), OnceLock::new())), name: None }
+    }
+}
+
+impl PartialEq for Secret {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str() && self.name == other.name
+    }
+}

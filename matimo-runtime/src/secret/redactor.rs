@@ -1,0 +1,191 @@
+//! Replacing secrets with masks.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::spelling::{Needle, Rarity, stands_alone};
+use super::{Secret, mask};
+use crate::json_text;
+
+/// What is being masked, which decides how much may be taken for a secret.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Subject {
+    /// Any secret goes. One of under 8 bytes must be a whole word.
+    Error,
+    /// A secret of under 16 bytes must be a whole word.
+    Data,
+    /// A key, a number or a file's bytes, where only a secret of 16 bytes or more is recognized.
+    Structure,
+}
+
+/// Masks one call's secrets.
+#[derive(Clone, Copy)]
+pub(crate) struct Redactor<'a> {
+    secrets: &'a [Secret],
+    subject: Subject,
+}
+
+impl<'a> Redactor<'a> {
+    /// For errors, logs and whatever else is only read. The mask is `***`.
+    pub fn for_errors(secrets: &'a [Secret]) -> Self {
+        Self { secrets, subject: Subject::Error }
+    }
+
+    /// For a successful reply. The mask is `[redacted:NAME]`.
+    pub fn for_data(secrets: &'a [Secret]) -> Self {
+        Self { secrets, subject: Subject::Data }
+    }
+
+    /// For what a mask would break: a key, a number, or bytes that are not text.
+    pub fn for_structure(self) -> Self {
+        if self.subject == Subject::Data { Self { subject: Subject::Structure, ..self } } else { self }
+    }
+
+    fn needles(self) -> impl Iterator<Item = (&'a Secret, &'a Needle)> {
+        let secrets = self.secrets.iter().filter(move |secret| self.subject == Subject::Error || secret.name.is_some());
+        let needles = secrets.flat_map(|secret| secret.needles().iter().map(move |needle| (secret, needle)));
+        needles.filter(move |(_, needle)| self.subject != Subject::Structure || needle.rarity == Rarity::Unique)
+    }
+
+    fn may_find(self, text: &str) -> bool {
+        self.needles().any(|(_, needle)| needle.may_occur_in(text.as_bytes()))
+    }
+
+    /// Where the secrets are, in order. Overlapping ones count as one.
+    fn find(self, text: &[u8]) -> Vec<(Range<usize>, &'a Secret)> {
+        let inside_words = if self.subject == Subject::Error { Rarity::Uncommon } else { Rarity::Unique };
+        let mut found = Vec::new();
+        for (secret, needle) in self.needles() {
+            let matches = needle.matches(text).filter(|at| !at.is_empty());
+            let matches = matches.filter(|at| needle.rarity >= inside_words || stands_alone(text, at));
+            found.extend(matches.map(|at| (at, secret)));
+        }
+        found.sort_by_key(|(at, _)| at.start);
+        found.dedup_by(|(next, _), (kept, _)| {
+            let overlaps = next.start < kept.end;
+            kept.end = if overlaps { kept.end.max(next.end) } else { kept.end };
+            overlaps
+        });
+        found
+    }
+
+    fn masked(self, text: &[u8], found: &[(Range<usize>, &Secret)]) -> Vec<u8> {
+        let (mut clean, mut copied) = (Vec::with_capacity(text.len()), 0);
+        for (at, secret) in found {
+            clean.extend_from_slice(&text[copied..at.start]);
+            match secret.name.as_ref().filter(|_| self.subject != Subject::Error) {
+                Some(name) => clean.extend_from_slice(mask::named(name).as_bytes()),
+                None => clean.extend_from_slice(mask::MASK.as_bytes()),
+            }
+            copied = at.end;
+        }
+        clean.extend_from_slice(&text[copied..]);
+        clean
+    }
+
+    /// The bytes without their secrets, if they hold any.
+    pub fn bytes(self, text: &[u8]) -> Option<Vec<u8>> {
+        let found = self.find(text);
+        (!found.is_empty()).then(|| self.masked(text, &found))
+    }
+
+    /// The text without its secrets, if it holds any. A JSON object or array stays one.
+    pub fn replaced(self, text: &str) -> Option<String> {
+        if text.trim_start().starts_with(['{', '[']) && self.may_find(text) && json_text::is_valid(text) {
+            return Some(self.rewritten(text)).filter(|clean| clean != text);
+        }
+        self.bytes(text.as_bytes()).map(|clean| String::from_utf8_lossy(&clean).into_owned())
+    }
+
+    fn rewritten(self, json: &str) -> String {
+        json_text::rewrite_scalars(json, |token| {
+            let after = &json[token.as_ptr().addr() - json.as_ptr().addr() + token.len()..];
+            let is_string = token.starts_with('"') && !after.trim_start().starts_with(':');
+            let redactor = if is_string { self } else { self.for_structure() };
+            redactor.replaced(&json_text::unquote(token)).map(|clean| Value::String(clean).to_string())
+        })
+    }
+
+    pub fn text(self, text: &mut String) {
+        if let Some(clean) = self.replaced(text) {
+            *text = clean;
+        }
+    }
+
+    /// Masks JSON text, which stays valid and otherwise unchanged.
+    pub fn json(self, json: &mut String) {
+        match self.may_find(json) {
+            true if json_text::is_valid(json) => *json = self.rewritten(json),
+            true => self.text(json),
+            false => {}
+        }
+    }
+
+    pub fn value(self, value: &mut Value) {
+        match value {
+            Value::String(text) => self.text(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
+            Value::Object(entries) => {
+                for (mut key, mut entry) in std::mem::take(entries) {
+                    self.for_structure().text(&mut key);
+                    self.value(&mut entry);
+                    entries.insert(key, entry);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Masks data that arrives in chunks, wherever they divide a secret, in constant memory.
+#[allow(dead_code)]
+pub(crate) struct StreamRedactor {
+    secrets: Vec<Secret>,
+    subject: Subject,
+    /// The end of what was given out, which shows whether a word goes on, and then what is held back.
+    buffer: Vec<u8>,
+    given_out: usize,
+}
+
+#[allow(dead_code)]
+impl StreamRedactor {
+    /// How many bytes beside a match decide whether it stands alone.
+    const CONTEXT: usize = 6;
+
+    /// Masks as `redactor` does.
+    pub fn new(redactor: Redactor<'_>) -> Self {
+        Self { secrets: redactor.secrets.to_vec(), subject: redactor.subject, buffer: Vec::new(), given_out: 0 }
+    }
+
+    /// What can be given out now. The end of a line that may be the start of a secret is held back.
+    pub fn push(&mut self, chunk: &[u8]) -> Vec<u8> {
+        self.buffer.extend_from_slice(chunk);
+        let redactor = Redactor { secrets: &self.secrets, subject: self.subject };
+        let reach = redactor.needles().map(|(_, needle)| needle.max_length() + Self::CONTEXT).max();
+        let mut settled = self.buffer.len().saturating_sub(reach.unwrap_or_default());
+        if !self.secrets.iter().any(|secret| secret.as_str().contains('\n')) {
+            settled += memchr::memrchr(b'\n', &self.buffer[settled..]).map_or(0, |line_end| line_end + 1);
+        }
+        self.give_out(settled)
+    }
+
+    /// What was held back when the data ended.
+    pub fn finish(&mut self) -> Vec<u8> {
+        self.give_out(self.buffer.len())
+    }
+
+    /// Gives out what precedes `settled`, and the rest of any secret that starts there.
+    fn give_out(&mut self, settled: usize) -> Vec<u8> {
+        let redactor = Redactor { secrets: &self.secrets, subject: self.subject };
+        let start = self.given_out;
+        let found = redactor.find(&self.buffer).into_iter().filter(|(at, _)| at.end > start && at.start < settled);
+        let found: Vec<_> =
+            found.map(|(at, secret)| (at.start.saturating_sub(start)..at.end - start, secret)).collect();
+        let end = found.last().map_or(start, |(at, _)| start + at.end).max(settled);
+        let clean = redactor.masked(&self.buffer[start..end], &found);
+        self.given_out = end.min(Self::CONTEXT);
+        self.buffer.drain(..end - self.given_out);
+        clean
+    }
+}

@@ -1,0 +1,64 @@
+//! The secrets that a URL can carry: its user name and password, its path and its query.
+
+use std::ops::Range;
+
+use percent_encoding::percent_decode_str;
+
+use super::Secret;
+use super::mask::MASK;
+
+/// Where the password is in a URL such as `postgres://user:password@host/db`.
+pub(crate) fn url_password(url: &str) -> Option<Range<usize>> {
+    let user_info = user_info(url)?;
+    Some(user_info.start + url[user_info.clone()].find(':')? + 1..user_info.end)
+}
+
+fn user_info(url: &str) -> Option<Range<usize>> {
+    // A password may hold an unescaped `/` or `@`, so it runs to the last `@`.
+    let end = url.rfind('@')?;
+    let start = url[..end].find("://")? + 3;
+    let user = url[start..end].split(':').next()?;
+    (!user.contains(['/', '?', '#'])).then_some(start..end)
+}
+
+/// What follows the host, from its `/` or `?`. A value without a scheme may be a host and a path.
+fn after_host(url: &str) -> &str {
+    let host = user_info(url).map(|it| it.end).or_else(|| Some(url.find("://")? + 3)).unwrap_or_default();
+    url[host..].find(['/', '?', '#']).map_or("", |start| &url[host + start..])
+}
+
+/// A setting as a preview shows it: without a URL's user name and password and, if `hides_path`,
+/// without what follows its host.
+pub(crate) fn shown_setting(value: &str, hides_path: bool) -> String {
+    let mut shown = value.to_owned();
+    let rest = after_host(value);
+    if hides_path && rest.len() > 1 {
+        shown.replace_range(value.len() - rest.len() + 1.., MASK);
+    }
+    if let Some(user_info) = user_info(value) {
+        shown.replace_range(user_info, MASK);
+    }
+    shown
+}
+
+/// The parts of the credential `name` that a service may echo on their own, if it is a URL.
+pub(crate) fn url_secrets(name: &str, value: &str, hides_path: bool) -> Vec<Secret> {
+    let decoded = |text: &str| Secret::from(percent_decode_str(text).decode_utf8_lossy());
+    let mut secrets = Vec::new();
+    match user_info(value).map(|range| &value[range]).map(|info| info.split_once(':').unwrap_or((info, ""))) {
+        Some((key, "")) => secrets.push(decoded(key).named(name)),
+        Some((user, password)) => {
+            secrets.push(decoded(password).named(name));
+            secrets.extend(Some(decoded(user).presumed(name)).filter(|user| user.name.is_some()));
+        }
+        None => {}
+    }
+    let rest = after_host(value).trim_end_matches('/');
+    if hides_path && rest.len() > 1 {
+        // Most paths are no secret, and every link in a reply starts with them.
+        secrets.extend(rest.split('?').filter(|part| part.len() > 1).map(decoded));
+        let pieces = rest.split(['/', '?', '&', '=', '#']).map(|piece| decoded(piece).presumed(name));
+        secrets.extend(pieces.filter(|piece| piece.name.is_some()));
+    }
+    secrets
+}
