@@ -22,7 +22,7 @@ async fn main() -> matimo::Result<()> {
     let server = matimo::mcp::Server::new(toolset());
     match std::env::args().nth(1).as_deref() {
         Some("http") => {
-            let listener = server.bind(([127, 0, 0, 1], 0)).await?;
+            let listener = server.allow_unauthenticated().bind(([127, 0, 0, 1], 0)).await?;
             println!("{}", listener.address());
             listener.serve().await
         }

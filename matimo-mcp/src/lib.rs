@@ -13,4 +13,4 @@
 mod server;
 
 #[cfg(feature = "server")]
-pub use server::{Listener, Server, TOKEN_VARIABLE, serve};
+pub use server::{Listener, Server, TOKEN_VARIABLE, generate_token, serve};

@@ -84,7 +84,7 @@ fn calls_through_two_mcp_replicas_hold_up() {
         let mut replicas = Vec::new();
         for tenant in (0..TENANTS * 2).map(|replica| replica / 2) {
             let server = matimo::mcp::Server::new(tools.clone().with(&tenant_client(tenant))).sealing_key([7; 32]);
-            let listener = server.bind(([127, 0, 0, 1], 0)).await.unwrap();
+            let listener = server.allow_unauthenticated().bind(([127, 0, 0, 1], 0)).await.unwrap();
             replicas.push(mcp_client(&listener.url()));
             tokio::spawn(listener.serve());
         }

@@ -1,6 +1,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use matimo::{Value, json};
 
@@ -57,7 +58,7 @@ fn setup_names_credentials_without_their_values() {
 fn refusals_name_their_cause() {
     let drafts = Project::with(&[("tools/lookup.yaml", &format!("status: draft{LOOKUP}"))]);
     for (project, arguments, code, cause) in [
-        (project(), &["mcp", "--http", "0.0.0.0:0"][..], 1, "MATIMO_MCP_TOKEN"),
+        (project(), &["mcp", "--http", "0.0.0.0:0", "--no-auth"][..], 1, "other machines"),
         (project(), &["mcp", "--http", "nowhere"], 2, "127.0.0.1:8000"),
         (drafts, &["mcp"], 1, "no tool to serve"),
     ] {
@@ -66,21 +67,65 @@ fn refusals_name_their_cause() {
     }
 }
 
+/// `matimo mcp --http`, until this is dropped.
+struct HttpServer {
+    process: Child,
+    first_line: String,
+}
+
+impl HttpServer {
+    fn start(command: &mut Command) -> Self {
+        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let first_line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { process, first_line }
+    }
+
+    fn connect(&self) -> TcpStream {
+        let connection = TcpStream::connect(self.first_line.split('/').nth(2).unwrap()).unwrap();
+        connection.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
+        connection
+    }
+
+    /// The status of a GET, which `/mcp` refuses with 405 once the client is let in.
+    fn status(&self, path: &str, token: &str) -> String {
+        let mut connection = self.connect();
+        write!(connection, "GET {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n\r\n").unwrap();
+        std::io::read_to_string(connection.take(12)).unwrap().split_off(9)
+    }
+}
+
+impl Drop for HttpServer {
+    fn drop(&mut self) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+    }
+}
+
 #[test]
 fn http_takes_its_token_from_the_environment() {
     let (project, token) = (project(), "a-token-that-is-long-enough");
-    let mut command = project.command(&["mcp", "--http", "0"]);
-    let mut server = command.env("MATIMO_MCP_TOKEN", token).stdout(Stdio::piped()).spawn().unwrap();
-    let url = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let statuses = ["wrong", token].map(|token| {
-        let mut connection = TcpStream::connect(url.split('/').nth(2).unwrap()).unwrap();
-        write!(connection, "GET /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n\r\n").unwrap();
-        std::io::read_to_string(connection.take(12)).unwrap()
-    });
-    server.kill().unwrap();
-    server.wait().unwrap();
-    assert!(url.starts_with("http://127.0.0.1:"), "{url}");
-    assert_eq!(statuses, ["HTTP/1.1 401", "HTTP/1.1 405"]);
+    let server = HttpServer::start(project.command(&["mcp", "--http", "0", "--json"]).env("MATIMO_MCP_TOKEN", token));
+    assert!(server.first_line.contains("http://127.0.0.1:") && !server.first_line.contains(token));
+    assert_eq!(["wrong", token].map(|token| server.status("/mcp", token)), ["401", "405"]);
+}
+
+#[test]
+fn http_makes_up_a_token_unless_it_is_told_to_require_none() {
+    let project = project();
+    let mut plain = HttpServer::start(&mut project.command(&["mcp", "--http", "0"]));
+    let mut notes = BufReader::new(plain.process.stderr.take().unwrap()).lines();
+    let printed =
+        notes.find_map(|line| line.unwrap().strip_prefix("Authorization: Bearer ").map(String::from)).unwrap();
+    assert_eq!(["", &printed].map(|token| plain.status("/mcp", token)), ["401", "405"]);
+
+    let as_json = HttpServer::start(&mut project.command(&["mcp", "--http", "0", "--json"]));
+    let started: Value = serde_json::from_str(&as_json.first_line).unwrap();
+    assert_eq!(
+        [&printed, started["token"].as_str().unwrap()].map(|token| as_json.status("/mcp", token)),
+        ["401", "405"]
+    );
+
+    assert_eq!(HttpServer::start(&mut project.command(&["mcp", "--http", "0", "--no-auth"])).status("/mcp", ""), "405");
 }
 
 #[cfg(unix)]
@@ -88,9 +133,42 @@ mod unix {
     use std::os::fd::OwnedFd;
     use std::os::unix::net::UnixStream;
     use std::sync::mpsc::channel;
-    use std::time::Duration;
 
     use super::*;
+
+    #[test]
+    fn with_256_open_files_silent_connections_block_nothing_and_calls_wait_for_room() {
+        let runtime = tokio::runtime::Runtime::new().unwrap();
+        let service = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let base_url = format!("--base-url=https://api.example=http://{}", service.local_addr().unwrap());
+        let slow = axum::Router::new().fallback(async || tokio::time::sleep(Duration::from_millis(200)).await);
+        runtime.spawn(axum::serve(service, slow).into_future());
+        let (project, mut command) = (project(), Command::new("sh"));
+        command.args(["-c", r#"ulimit -n 256 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_matimo")]);
+        command.args(["mcp", "--http=0", "--no-auth", &base_url]).env_clear().env("API_TOKEN", "the-secret");
+        let server = HttpServer::start(command.current_dir(project.0.path()));
+
+        let silent: Vec<_> = (0..300).map(|_| server.connect()).collect();
+        let asked = std::time::Instant::now();
+        assert_eq!(server.status("/health", ""), "200");
+        assert!(asked.elapsed() < Duration::from_secs(14), "it only got in when the others timed out");
+        drop(silent);
+
+        let body = request("tools/call", json!({"name": "lookup"}));
+        let call = format!(
+            "POST /mcp HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Type: application/json\r\n\
+             Accept: application/json, text/event-stream\r\nMcp-Protocol-Version: 2026-07-28\r\n\
+             Mcp-Method: tools/call\r\nMcp-Name: lookup\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        );
+        let connections = (0..400).map(|_| server.connect());
+        let calling: Vec<_> =
+            connections.inspect(|mut connection| connection.write_all(call.as_bytes()).unwrap()).collect();
+        for connection in calling {
+            let response = std::io::read_to_string(connection).unwrap();
+            assert!(response.contains(r#""isError":false"#), "{response}");
+        }
+    }
 
     /// Node gives a child sockets in place of pipes.
     #[test]

@@ -18,7 +18,7 @@ use super::result::{self, Stop};
 use super::seal::Seal;
 use super::{Server, verbatim};
 
-/// The most calls that may run, or wait for approval, at once.
+/// The most calls that may run, or wait for approval, at once. Further ones wait their turn.
 const MAX_CALLS: usize = 4096;
 
 pub struct Handler {
@@ -49,9 +49,7 @@ impl Handler {
         request: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResult, Stop> {
-        let _running = self.calls.try_acquire().map_err(|_| {
-            Error::new(ErrorCode::RateLimitExceeded, format!("the server is already running {MAX_CALLS} calls"))
-        })?;
+        let _running = self.calls.acquire().await.map_err(Error::failed)?;
         let arguments = request.arguments.unwrap_or_default().into();
         let rounded = verbatim::rounded_number(&arguments, &context.extensions);
         let Target { tools, name, arguments, fields } = self.catalog.target(&request.name, arguments)?;

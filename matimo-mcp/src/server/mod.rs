@@ -4,6 +4,7 @@ mod approval;
 mod catalog;
 mod handler;
 mod http;
+mod message;
 mod result;
 mod seal;
 mod search;
@@ -20,6 +21,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 
 use self::handler::Handler;
 pub use self::http::Listener;
+use self::http::{Access, Authentication, ConnectionLimits};
 
 /// The variable that holds the token which HTTP clients must present.
 pub const TOKEN_VARIABLE: &str = "MATIMO_MCP_TOKEN";
@@ -43,7 +45,8 @@ pub struct Server {
     approval_timeout: Duration,
     max_message_bytes: usize,
     sealing_key: Option<Vec<u8>>,
-    access: http::Access,
+    access: Access,
+    connections: ConnectionLimits,
 }
 
 impl Server {
@@ -65,7 +68,8 @@ impl Server {
             approval_timeout: Duration::from_secs(300),
             max_message_bytes: 16 << 20,
             sealing_key: variable(KEY_VARIABLE),
-            access: http::Access { token: variable(TOKEN_VARIABLE), ..Default::default() },
+            access: Access { authentication: variable(TOKEN_VARIABLE).map(Authentication::Token), ..Access::default() },
+            connections: ConnectionLimits::default(),
         }
     }
 
@@ -103,7 +107,33 @@ impl Server {
 
     /// The token, of at least 16 characters, that HTTP clients must present.
     pub fn bearer_token(mut self, token: impl Into<String>) -> Self {
-        self.access.token = Some(token.into().trim().into());
+        self.access.authentication = Some(Authentication::Token(token.into().trim().into()));
+        self
+    }
+
+    /// Lets HTTP clients in without a token. Any program on the machine can then call the tools
+    /// with your credentials, and approve its own calls. The address must be a loopback one.
+    pub fn allow_unauthenticated(mut self) -> Self {
+        self.access.authentication = Some(Authentication::Disabled);
+        self
+    }
+
+    /// Whether a way to authenticate HTTP clients has been chosen, here or in the environment.
+    pub fn has_authentication(&self) -> bool {
+        self.access.authentication.is_some()
+    }
+
+    /// How long a connection to a [`Listener`] may be held up by its client, which has sent no
+    /// whole request or is not reading its response; 15 seconds by default.
+    pub fn idle_timeout(mut self, timeout: Duration) -> Self {
+        self.connections.idle_timeout = timeout;
+        self
+    }
+
+    /// How many connections a [`Listener`] serves at once, while others wait. By default it is
+    /// three eighths of the process's limit on open files, and at most 16,384.
+    pub fn max_connections(mut self, count: usize) -> Self {
+        self.connections.max_connections = count;
         self
     }
 
@@ -140,9 +170,14 @@ impl Server {
         self.serving(Box::new(input), Box::new(output))?.await
     }
 
-    /// Listens for Streamable HTTP. An address that is not loopback needs a bearer token.
+    /// Listens for Streamable HTTP.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no [bearer token](Self::bearer_token), if a setting is not valid, or if the
+    /// address can't be bound.
     pub async fn bind(self, address: impl Into<SocketAddr>) -> Result<Listener> {
-        self.binding(address.into())?.await
+        self.listen(address.into())
     }
 
     // A generic or `async` function is compiled in the crate that calls it, at every build of that
@@ -152,8 +187,9 @@ impl Server {
         Ok(Box::pin(stdio::serve(Arc::new(Handler::new(&self)?), input, output, self.max_message_bytes)))
     }
 
-    fn binding(self, address: SocketAddr) -> Result<BoxFuture<'static, Result<Listener>>> {
-        Ok(Box::pin(Listener::bind(Arc::new(Handler::new(&self)?), address, self.access, self.max_message_bytes)))
+    fn listen(self, address: SocketAddr) -> Result<Listener> {
+        let (handler, config) = (Arc::new(Handler::new(&self)?), self.access.config(address)?);
+        Listener::bind(address, http::routes(handler, self.access, config, self.max_message_bytes), self.connections)
     }
 }
 
@@ -161,6 +197,11 @@ impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Server").field("name", &self.name).field("tools", &self.tools).finish_non_exhaustive()
     }
+}
+
+/// A new random token for [`Server::bearer_token`].
+pub fn generate_token() -> String {
+    uuid::Uuid::new_v4().simple().to_string()
 }
 
 fn misconfigured(message: impl Into<String>) -> Error {

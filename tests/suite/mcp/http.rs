@@ -1,81 +1,10 @@
 use matimo::ErrorCode;
 use matimo::mcp::Server;
-use reqwest::{Method, RequestBuilder, Response};
-use tokio::task::AbortHandle;
+use reqwest::Method;
 
+use super::replica::*;
 use super::*;
-use crate::support::{Reply, failure, parse};
-
-const TOKEN: &str = "a-token-that-is-long-enough";
-const SESSION: &str = "mcp-session-id";
-
-struct Replica {
-    url: String,
-    http: reqwest::Client,
-    serving: AbortHandle,
-}
-
-impl Replica {
-    async fn start(server: Server) -> Self {
-        let listener = server.bind(([127, 0, 0, 1], 0)).await.unwrap();
-        let tls = matimo::__private::tls_config().unwrap();
-        let http = reqwest::Client::builder().no_proxy().tls_backend_preconfigured(tls).build().unwrap();
-        Self { url: listener.url(), http, serving: tokio::spawn(listener.serve()).abort_handle() }
-    }
-
-    fn to(&self, method: Method) -> RequestBuilder {
-        self.http.request(method, &self.url).header("accept", "application/json, text/event-stream")
-    }
-
-    fn post(&self, body: impl ToString) -> RequestBuilder {
-        self.to(Method::POST).header("content-type", "application/json").body(body.to_string())
-    }
-
-    /// A call in the new revision.
-    fn call(&self, params: Value) -> RequestBuilder {
-        let post = self.post(request(1, "tools/call", params.clone(), NEW, &with_forms()));
-        let name = params["name"].as_str().unwrap();
-        post.header("mcp-protocol-version", NEW).header("mcp-method", "tools/call").header("mcp-name", name)
-    }
-
-    async fn session(&self, revision: &str, capabilities: Value) -> String {
-        let hello = request(0, "initialize", initialize(revision, &capabilities), revision, &capabilities);
-        send(self.post(hello)).await.headers()[SESSION].to_str().unwrap().to_owned()
-    }
-
-    async fn tell(&self, session: &str, message: Value) -> Response {
-        send(self.post(message).header(SESSION, session)).await
-    }
-
-    async fn call_in(&self, session: &str, params: Value) -> Response {
-        self.tell(session, request(1, "tools/call", params, OLD, &Value::Null)).await
-    }
-}
-
-impl Drop for Replica {
-    fn drop(&mut self) {
-        self.serving.abort();
-    }
-}
-
-async fn send(request: RequestBuilder) -> Response {
-    soon(request.send()).await.unwrap()
-}
-
-/// The next message, as a whole body or as one event.
-async fn next_text(response: &mut Response) -> String {
-    let mut bytes = Vec::new();
-    while !bytes.ends_with(b"\n\n")
-        && let Some(chunk) = soon(response.chunk()).await.unwrap()
-    {
-        bytes.extend(chunk);
-    }
-    String::from_utf8(bytes).unwrap().trim_start_matches("data:").trim().to_owned()
-}
-
-async fn next(response: &mut Response) -> Value {
-    parse(&next_text(response).await)
-}
+use crate::support::{Reply, failure};
 
 fn get() -> Value {
     json!({"name": "get"})
@@ -142,7 +71,7 @@ async fn foreign_hosts_and_origins_are_refused() {
 }
 
 #[tokio::test]
-async fn a_token_is_required_once_there_is_one() {
+async fn only_the_right_token_is_accepted() {
     let mock = Mock::start();
     let server = Replica::start(Server::new(things(&mock)).bearer_token(TOKEN)).await;
     assert_eq!(send(server.call(get())).await.headers()["www-authenticate"], "Bearer");
@@ -160,9 +89,11 @@ async fn a_token_is_required_once_there_is_one() {
 
 #[tokio::test]
 async fn unsafe_settings_are_refused_before_listening() {
-    let server = || Server::new(things(&Mock::start()));
+    let bare = || Server::new(things(&Mock::start()));
+    let server = || bare().bearer_token(TOKEN);
     for (server, address, expected) in [
-        (server(), [0, 0, 0, 0], "set MATIMO_MCP_TOKEN"),
+        (bare(), [127, 0, 0, 1], "set MATIMO_MCP_TOKEN"),
+        (bare().allow_unauthenticated(), [0, 0, 0, 0], "other machines"),
         (server().bearer_token("short"), [127, 0, 0, 1], "at least 16"),
         (server().sealing_key("short"), [127, 0, 0, 1], "at least 32"),
         (server().allow_origin("app.example"), [127, 0, 0, 1], "not an origin"),

@@ -3,8 +3,11 @@
 mod approval;
 #[cfg(feature = "bound")]
 mod bound;
+mod connections;
+mod framing;
 mod http;
 mod peer;
+mod replica;
 mod results;
 mod search;
 mod stdio;

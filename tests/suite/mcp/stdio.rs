@@ -1,3 +1,6 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use matimo::Dialect;
 use matimo::mcp::Server;
 
@@ -161,12 +164,55 @@ async fn dropping_the_server_drops_its_calls() {
 }
 
 #[tokio::test]
-async fn calls_past_the_limit_are_refused() {
+async fn calls_past_the_limit_wait_for_room() {
     let (mock, (hang, mut reports)) = (Mock::start(), hanging());
-    let mut peer = Peer::connect(Server::new(toolset(&mock, [hang])), OLD).await;
-    for _ in 0..4096 {
-        peer.start("tools/call", json!({"name": "hang"})).await;
+    let mut peer = Peer::connect(Server::new(toolset(&mock, [hang, named("get", GET)])), OLD).await;
+    let mut last = 0;
+    for _ in 0..256 {
+        last = peer.start("tools/call", json!({"name": "hang"})).await;
         assert_eq!(soon(reports.recv()).await, Some("started"));
     }
-    assert_fails(&peer.call(json!({"name": "hang"})).await, "RATE_LIMIT_EXCEEDED");
+    let withdrawn = peer.start("tools/call", json!({"name": "get"})).await;
+    let waiting = peer.start("tools/call", json!({"name": "get"})).await;
+    assert_eq!(peer.request("ping", json!({})).await["result"], json!({}));
+    assert!(mock.take().is_empty());
+    peer.send(cancellation(withdrawn)).await;
+    peer.send(cancellation(last)).await;
+    assert_eq!(peer.receive().await["id"], waiting);
+    assert_eq!(mock.only().method, "GET");
+}
+
+#[tokio::test]
+async fn calls_wait_while_their_client_reads_no_results() {
+    const CALLS: usize = 1500;
+    let made = Arc::new(AtomicUsize::new(0));
+    let counter = made.clone();
+    let large = move |_: Value, _: Context| {
+        counter.fetch_add(1, Ordering::Relaxed);
+        std::future::ready(Ok("x".repeat(20_000)))
+    };
+    let tools = toolset(&Mock::start(), [named("large", FUNCTION).bind(large).unwrap()]);
+    let mut peer = Peer::connect(Server::new(tools), OLD).await;
+    for _ in 0..CALLS {
+        peer.start("tools/call", json!({"name": "large"})).await;
+    }
+    tokio::time::sleep(Duration::from_millis(200)).await;
+    assert!(made.load(Ordering::Relaxed) < 500, "{made:?} results are held");
+    for _ in 0..CALLS {
+        assert!(peer.line().await.len() > 20_000);
+    }
+}
+
+#[tokio::test]
+async fn requests_that_never_started_are_answered_when_input_ends() {
+    let (mock, (hang, _reports)) = (Mock::start(), hanging());
+    let mut peer = Peer::connect(Server::new(toolset(&mock, [hang])), OLD).await;
+    for _ in 0..257 {
+        peer.start("tools/call", json!({"name": "hang"})).await;
+    }
+    peer.hang_up().await;
+    for _ in 0..256 {
+        assert_fails(&peer.receive().await, "cancelled");
+    }
+    assert!(peer.line().await.contains("was not run"));
 }

@@ -5,7 +5,7 @@ mod setup;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::process::ExitCode;
 
-use matimo::mcp::Server;
+use matimo::mcp::{Server, TOKEN_VARIABLE, generate_token};
 use matimo::{Error, ErrorCode, Result, Toolset, json};
 
 use super::run_unless_interrupted;
@@ -17,7 +17,7 @@ use crate::selection::Selection;
 #[command(
     args_conflicts_with_subcommands = true,
     after_help = "Environment:\n  \
-        MATIMO_MCP_TOKEN          The bearer token that HTTP clients must present\n  \
+        MATIMO_MCP_TOKEN          The bearer token that HTTP clients must present; by default a new one is printed\n  \
         MATIMO_MCP_SEALING_KEY    A secret that replicas share\n  \
         MATIMO_APPROVED_PATTERNS  Tools that are approved in advance, as comma-separated globs"
 )]
@@ -27,6 +27,9 @@ pub struct Args {
     /// Serve HTTP on a loopback port, or on IP:PORT, and print the URL
     #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "8000", value_parser = address)]
     http: Option<SocketAddr>,
+    /// Require no token, which lets any program on this machine use your credentials
+    #[arg(long, requires = "http")]
+    no_auth: bool,
     /// Accept this Host header, as well as loopback names; repeatable
     #[arg(long, value_name = "HOST", requires = "http")]
     allow_host: Vec<String>,
@@ -77,8 +80,19 @@ impl Args {
         let server = self.allow_origin.iter().fold(server, Server::allow_origin);
         run_unless_interrupted(async {
             let Some(address) = self.http else { return server.serve_stdio().await };
-            let listener = server.bind(address).await?;
-            output.result(&json!({"url": listener.url()}), || listener.url())?;
+            let token = (!self.no_auth && !server.has_authentication()).then(generate_token);
+            let server = token.iter().fold(server, Server::bearer_token);
+            let listener = if self.no_auth { server.allow_unauthenticated() } else { server }.bind(address).await?;
+            let mut started = json!({"url": listener.url()});
+            match token {
+                Some(token) if output.json => started["token"] = token.into(),
+                Some(token) => eprintln!(
+                    "{TOKEN_VARIABLE} is not set, so this run has a new token. Clients must send:\n\
+                     Authorization: Bearer {token}"
+                ),
+                None => {}
+            }
+            output.result(&started, || listener.url())?;
             listener.serve().await
         })?;
         Ok(ExitCode::SUCCESS)

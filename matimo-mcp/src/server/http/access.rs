@@ -16,20 +16,26 @@ const LOOPBACK_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 #[derive(Default)]
 pub struct Access {
-    pub token: Option<Vec<u8>>,
+    pub authentication: Option<Authentication>,
     pub hosts: Vec<String>,
     pub origins: Vec<String>,
+}
+
+pub enum Authentication {
+    Token(Vec<u8>),
+    /// The operator has turned the check off.
+    Disabled,
 }
 
 impl Access {
     /// rmcp's `Host` and `Origin` checks for a server on `address`, if it is safe to run one there.
     pub fn config(&self, address: SocketAddr) -> Result<StreamableHttpServerConfig> {
-        self.check_token(address)?;
+        self.check_authentication(address)?;
         let own_origins = LOOPBACK_NAMES.map(|name| Ok(format!("http://{name}:*")));
         let origins = self.origins.iter().map(|origin| with_port(origin)).chain(own_origins);
         let config = StreamableHttpServerConfig::default().with_allowed_origins(origins.collect::<Result<Vec<_>>>()?);
         // The `Host` check stops a web page that rebinds its name to this address. So does a token.
-        if self.token.is_some() && self.hosts.is_empty() {
+        if !matches!(self.authentication, Some(Authentication::Disabled)) && self.hosts.is_empty() {
             return Ok(config.disable_allowed_hosts());
         }
         if let Some(host) = self.hosts.iter().find(|host| host.parse::<Authority>().is_err()) {
@@ -39,21 +45,26 @@ impl Access {
         Ok(config.with_allowed_hosts(own_hosts.chain(self.hosts.iter().cloned())))
     }
 
-    fn check_token(&self, address: SocketAddr) -> Result<()> {
-        let problem = match &self.token {
-            None if !address.ip().to_canonical().is_loopback() => {
-                format!("other machines can reach {address}, so it needs a bearer token: set {TOKEN_VARIABLE}")
+    fn check_authentication(&self, address: SocketAddr) -> Result<()> {
+        let is_weak = |token: &[u8]| token.len() < MIN_TOKEN_LENGTH || !token.iter().all(u8::is_ascii_graphic);
+        let problem = match &self.authentication {
+            None => format!(
+                "an HTTP server needs a bearer token, or any program that reaches it could use your credentials: set \
+                 {TOKEN_VARIABLE} or call `Server::bearer_token`"
+            ),
+            Some(Authentication::Disabled) if !address.ip().to_canonical().is_loopback() => {
+                format!("other machines can reach {address}, so authentication can't be turned off there")
             }
-            Some(token) if token.len() < MIN_TOKEN_LENGTH || !token.iter().all(u8::is_ascii_graphic) => format!(
+            Some(Authentication::Token(token)) if is_weak(token) => format!(
                 "the bearer token ({TOKEN_VARIABLE}) must be at least {MIN_TOKEN_LENGTH} ASCII characters, with no spaces"
             ),
-            _ => return Ok(()),
+            Some(_) => return Ok(()),
         };
         Err(misconfigured(problem))
     }
 
     pub fn admits(&self, headers: &HeaderMap) -> bool {
-        let Some(token) = &self.token else { return true };
+        let Some(Authentication::Token(token)) = &self.authentication else { return self.authentication.is_some() };
         let presented = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
         presented.is_some_and(|(scheme, presented)| {
             scheme.eq_ignore_ascii_case("bearer") && presented.trim().as_bytes().ct_eq(token).into()

@@ -116,6 +116,10 @@ impl Sessions {
         self.handler.seal.close(handshake.0.get()?, None).ok()?.try_into().ok()
     }
 
+    pub fn revision(&self, id: &str) -> Option<ProtocolVersion> {
+        self.handler.seal.open(id).ok().map(|session: Session| session.version)
+    }
+
     fn client(&self, id: &SessionId) -> io::Result<InitializeRequestParams> {
         let session: Session = self.handler.seal.open(id).map_err(io::Error::other)?;
         let mut client = InitializeRequestParams::default();
