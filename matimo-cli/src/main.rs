@@ -6,6 +6,7 @@ mod output;
 mod reach;
 mod refresh;
 mod selection;
+mod signals;
 
 use std::process::ExitCode;
 

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -99,6 +99,8 @@ struct Inner {
     credentials: Credentials,
     approved: bool,
     timeout: Duration,
+    started: Instant,
+    caller: crate::Caller,
     /// The secrets of the handler's own steps, which its result and errors must not show either.
     step_secrets: Mutex<Vec<Secret>>,
     cancelled: AtomicBool,
@@ -115,6 +117,8 @@ impl Context {
             credentials: job.credentials.clone(),
             approved: job.options.approved,
             timeout: job.timeout(),
+            started: Instant::now(),
+            caller: job.options.caller,
             step_secrets: Mutex::default(),
             cancelled: AtomicBool::new(false),
             is_stored_data: AtomicBool::new(false),
@@ -124,6 +128,11 @@ impl Context {
     /// The tool that was called.
     pub fn tool(&self) -> &Tool {
         &self.0.tool
+    }
+
+    /// Whether code or a model made the call.
+    pub fn caller(&self) -> crate::Caller {
+        self.0.caller
     }
 
     /// The client that it was called with.
@@ -203,9 +212,23 @@ impl Context {
     /// in a process group that is killed if the future is dropped. The reply and the errors are a
     /// command tool's too, but the output is not trimmed. No one is asked, so the tool must do that.
     pub async fn run(&self, program: &str, args: &[String], cwd: Option<&str>) -> Result<Response> {
+        // Just ahead of the call's own timeout, whose error would lack the output.
+        let remaining = self.0.timeout.saturating_sub(self.0.started.elapsed() + Duration::from_millis(10));
+        self.run_with_timeout(program, args, cwd, remaining).await
+    }
+
+    /// Like [`run`](Self::run), but the program is killed after `timeout`. The error has its output so far.
+    pub async fn run_with_timeout(
+        &self,
+        program: &str,
+        args: &[String],
+        cwd: Option<&str>,
+        timeout: Duration,
+    ) -> Result<Response> {
         let argv = [&[program.to_owned()], args].concat();
         let line = CommandLine { argv, cwd: cwd.map(str::to_owned), env: Vec::new() };
-        execute::run_command(line, &self.0.credentials, |text| text).await.map(|output| self.respond(output))
+        let output = execute::run_command(line, timeout, self.0.credentials.redactor(), |text| text).await?;
+        Ok(self.respond(output))
     }
 
     fn respond(&self, output: execute::Output) -> Response {

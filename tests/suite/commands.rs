@@ -75,10 +75,10 @@ async fn dropping_a_call_kills_its_grandchildren() {
     let env = json!({"CHILD_PASSES_ON": listener.local_addr().unwrap()});
     let execution = json!({"type": "command", "command": program, "args": args, "env": env});
     let call = tokio::spawn(tool(&Server::start(), &format!("execution: {execution}")).execute(json!({})).approved());
-    let patience = Duration::from_secs(30);
-    let (mut grandchild, _) = timeout(patience, listener.accept()).await.unwrap().unwrap();
+    let limit = Duration::from_secs(30);
+    let (mut grandchild, _) = timeout(limit, listener.accept()).await.unwrap().unwrap();
     call.abort();
-    timeout(patience, grandchild.read_u8()).await.expect("the grandchild lives on").unwrap_err();
+    timeout(limit, grandchild.read_u8()).await.expect("the grandchild lives on").unwrap_err();
 }
 
 #[cfg(unix)]
@@ -102,6 +102,33 @@ mod unix {
             printed.contains("GIVEN=[redacted:") && printed.contains("PATH=") && !printed.contains("CARGO_PKG_NAME"),
             "{printed}"
         );
+    }
+
+    #[tokio::test]
+    async fn only_the_final_line_end_is_dropped() {
+        let reply = script(r"printf ' M a.txt\t\n\n'; printf '\n x \r\n' >&2", "").await.unwrap();
+        assert_eq!([&reply["stdout"], &reply["stderr"]], [" M a.txt\t\n", "\n x "]);
+    }
+
+    #[tokio::test]
+    async fn a_long_failure_keeps_both_ends_and_counts_what_is_between() {
+        let printed = "echo first; yes é | head -n 50000; printf 'the real error'";
+        let error = failure(script(&format!("({printed}) >&2; exit 1"), "").await, ErrorCode::ExecutionFailed);
+        let (message, output) = (error.message(), error.details()["stderr"].as_str().unwrap());
+        for text in [message.split_once("1): ").unwrap().1, output] {
+            let (start, rest) = text.split_once("\n… (").unwrap();
+            let (count, end) = rest.split_once(" bytes left out) …\n").unwrap();
+            assert!(start.starts_with("first") && end.ends_with("the real error"), "{text}");
+            assert_eq!(start.len() + count.parse::<usize>().unwrap() + end.len(), 6 + 150_000 + 14);
+        }
+    }
+
+    #[tokio::test]
+    async fn a_timeout_shows_the_output_so_far_without_secrets() {
+        let call = script("echo waiting for $GIVEN; sleep 30", "  env: {GIVEN: '{SOME_TOKEN}'}\n  timeout: 1000");
+        let error = failure(call.credential("SOME_TOKEN", "s3cret-value").await, ErrorCode::Timeout);
+        assert!(error.message().contains("1000 ms: waiting for ***; the outcome is unknown"), "{error}");
+        assert_eq!(error.details()["stdout"], "waiting for ***");
     }
 
     #[tokio::test]

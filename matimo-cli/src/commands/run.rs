@@ -11,10 +11,11 @@ use matimo_spec::{Definition, Kind};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::{key_and_value, run_until_interrupted};
+use super::key_and_value;
 use crate::client::ClientFlags;
 use crate::output::{Output, print};
 use crate::selection::Selection;
+use crate::signals::run_call;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -89,12 +90,12 @@ impl Args {
                 .result(&Success::new(serde_json::to_string(&preview)?, None)?, || format!("{:#}", json!(preview)));
         }
         if self.all_pages && definition.pagination().is_some() {
-            let pages = run_until_interrupted(call.pages().all()).map_err(advise)?;
+            let pages = run_call(definition, call.pages().all()).map_err(advise)?;
             let items = pages.iter().map(Response::raw_items).collect::<Result<Vec<_>>>()?;
             let data = format!("[{}]", items.concat().join(","));
             return output.result(&Success::new(data.clone(), pages.last())?, || data);
         }
-        let reply = run_until_interrupted(call).map_err(advise)?;
+        let reply = run_call(definition, call).map_err(advise)?;
         if output.json {
             return print(serde_json::to_string(&Success::new(reply.json().into_owned(), Some(&reply))?)?);
         }

@@ -12,6 +12,7 @@ mod schema;
 #[path = "../../../tests/suite/support/server.rs"]
 #[allow(dead_code, reason = "the library's tests use the rest")]
 mod server;
+mod signals;
 mod support;
 
 fn parse(json: &str) -> matimo::Value {

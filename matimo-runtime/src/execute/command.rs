@@ -1,18 +1,18 @@
 //! Running a program, without a shell.
 
 use std::ffi::OsStr;
+use std::io;
 use std::process::Stdio;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 
 use super::group::Group;
 use super::{MAX_OUTPUT_BYTES, Output};
-use crate::credentials::Credentials;
-use crate::error::shortened;
+use crate::error::{Effect, Error, ErrorCode, Result};
 use crate::render::CommandLine;
-use crate::{Error, ErrorCode, Result};
+use crate::secret::Redactor;
 
 /// What a program needs to find other programs, its home, its locale and temporary space. The
 /// rest of the environment may hold other tools' tokens.
@@ -43,31 +43,74 @@ const INHERITED: [&str; 24] = [
     "PROGRAMFILES",
 ];
 
-/// How much of a failed command's output its error keeps.
-const ERROR_BYTES: usize = 32_000;
+/// How much of each stream a failed command's error keeps, and how much goes into its message.
+const MAX_DETAIL_BYTES: usize = 32_000;
+const MAX_MESSAGE_BYTES: usize = 1_000;
 
-/// `tidy` picks the part of each stream that is kept.
-pub(crate) async fn run(line: CommandLine, credentials: &Credentials, tidy: fn(&str) -> &str) -> Result<Output> {
+/// Why a command has no exit status.
+enum Stop {
+    Timeout,
+    TooMuchOutput,
+    Io(io::Error),
+}
+
+/// Runs the command for at most `timeout`. `tidy` picks the part of each stream that is kept.
+pub(crate) async fn run(
+    line: CommandLine,
+    timeout: Duration,
+    redactor: Redactor<'_>,
+    tidy: fn(&str) -> &str,
+) -> Result<Output> {
     let start = Instant::now();
     let mut group = spawn(&line)?;
-    let pipes = group.pipes();
-    let (mut stdout, mut stderr) = futures_util::future::try_join(read(pipes.0, tidy), read(pipes.1, tidy)).await?;
-    let status = group.wait().await?;
+    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+    let ending = async {
+        let pipes = group.pipes();
+        futures_util::future::try_join(read(pipes.0, &mut stdout), read(pipes.1, &mut stderr)).await?;
+        group.wait().await.map_err(Stop::Io)
+    };
+    let ending = tokio::time::timeout(timeout, ending).await.unwrap_or(Err(Stop::Timeout));
     let duration = u64::try_from(start.elapsed().as_millis()).unwrap_or(u64::MAX);
-    if status.success() {
-        let data = serde_json::json!({"stdout": stdout, "stderr": stderr, "exitCode": 0, "duration": duration});
-        return Ok(Output::json(data.to_string()));
-    }
-    let redactor = credentials.redactor();
+    let [mut stdout, mut stderr] = [stdout, stderr].map(|bytes| tidy(&String::from_utf8_lossy(&bytes)).to_owned());
+    let (code, what_happened) = match &ending {
+        Ok(status) if status.success() => {
+            let data = serde_json::json!({"stdout": stdout, "stderr": stderr, "exitCode": 0, "duration": duration});
+            return Ok(Output::json(data.to_string()));
+        }
+        Ok(status) => (ErrorCode::ExecutionFailed, format!("failed ({status})")),
+        Err(Stop::Timeout) => (ErrorCode::Timeout, format!("timed out after {} ms", timeout.as_millis())),
+        Err(Stop::TooMuchOutput) => {
+            let limit = MAX_OUTPUT_BYTES >> 20;
+            (ErrorCode::ExecutionFailed, format!("was stopped, as its output is over the limit of {limit} MiB"))
+        }
+        Err(Stop::Io(error)) => (ErrorCode::ExecutionFailed, format!("was stopped, as it can't be watched ({error})")),
+    };
+    // Before the cut, which could split a secret.
     redactor.text(&mut stdout);
     redactor.text(&mut stderr);
-    let said = shortened(if stderr.is_empty() { &stdout } else { &stderr }.trim(), 1_000);
-    let message = format!("`{}` failed ({status}): {said}", line.argv[0]);
-    Err(Error::failed(message.trim_end_matches([':', ' ']))
-        .with_detail("exitCode", status.code())
-        .with_detail("stdout", shortened(&stdout, ERROR_BYTES))
-        .with_detail("stderr", shortened(&stderr, ERROR_BYTES))
+    let said = both_ends(if stderr.trim().is_empty() { &stdout } else { &stderr }.trim(), MAX_MESSAGE_BYTES);
+    let separator = if said.is_empty() { "" } else { ": " };
+    let exit_code = ending.ok().and_then(|status| status.code());
+    Err(Error::new(code, format!("`{}` {what_happened}{separator}{said}", line.argv[0]))
+        .with_effect(if exit_code.is_some() { Effect::None } else { Effect::Unknown })
+        .with_detail("exitCode", exit_code)
+        .with_detail("stdout", both_ends(&stdout, MAX_DETAIL_BYTES))
+        .with_detail("stderr", both_ends(&stderr, MAX_DETAIL_BYTES))
         .with_detail("duration", duration))
+}
+
+/// What a command tool returns of a stream. Other white space may be data, as in `git status --short`.
+pub(crate) fn without_final_line_end(text: &str) -> &str {
+    text.strip_suffix("\r\n").or_else(|| text.strip_suffix('\n')).unwrap_or(text)
+}
+
+/// At most `bytes` of the text. A compiler's first error is at the start, and most programs' at the end.
+fn both_ends(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    let (start, end) = (text.floor_char_boundary(bytes / 2), text.ceil_char_boundary(text.len() - bytes / 2));
+    format!("{}\n… ({} bytes left out) …\n{}", &text[..start], end - start, &text[end..])
 }
 
 fn spawn(line: &CommandLine) -> Result<Group> {
@@ -82,7 +125,7 @@ fn spawn(line: &CommandLine) -> Result<Group> {
         command.current_dir(cwd);
     }
     Group::spawn(command)
-        .map_err(|error| std::io::Error::new(error.kind(), format!("can't run `{program}`: {error}")).into())
+        .map_err(|error| io::Error::new(error.kind(), format!("can't run `{program}`: {error}")).into())
 }
 
 fn is_inherited(name: &OsStr) -> bool {
@@ -90,14 +133,13 @@ fn is_inherited(name: &OsStr) -> bool {
         || INHERITED.iter().any(|inherited| name.eq_ignore_ascii_case(inherited))
 }
 
-async fn read(pipe: Option<impl AsyncRead + Unpin>, tidy: fn(&str) -> &str) -> Result<String> {
-    let mut bytes = Vec::new();
-    if let Some(pipe) = pipe {
-        pipe.take(MAX_OUTPUT_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
+/// What has been read stays in `bytes` if the future is dropped.
+async fn read(pipe: Option<impl AsyncRead + Unpin>, bytes: &mut Vec<u8>) -> Result<(), Stop> {
+    let Some(mut pipe) = pipe else { return Ok(()) };
+    while pipe.read_buf(bytes).await.map_err(Stop::Io)? > 0 {
+        if bytes.len() > MAX_OUTPUT_BYTES {
+            return Err(Stop::TooMuchOutput);
+        }
     }
-    if bytes.len() > MAX_OUTPUT_BYTES {
-        let limit = MAX_OUTPUT_BYTES >> 20;
-        return Err(Error::failed(format!("the command was stopped, as its output is over the limit of {limit} MiB")));
-    }
-    Ok(tidy(&String::from_utf8_lossy(&bytes)).to_owned())
+    Ok(())
 }

@@ -74,9 +74,7 @@ pub(crate) async fn attempt(job: &mut Job) -> Result<Output> {
         Execution::Command(template) => {
             let line = render::command(template, &job.values(false))?;
             take_turn(job).await?;
-            tokio::time::timeout(timeout, Box::pin(run_command(line, &job.credentials, str::trim)))
-                .await
-                .map_err(timed_out)?
+            Box::pin(run_command(line, timeout, job.credentials.redactor(), command::without_final_line_end)).await
         }
         Execution::Function { .. } => {
             take_turn(job).await?;
