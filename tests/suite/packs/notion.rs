@@ -50,7 +50,7 @@ fn listing(tool: &'static str, arguments: Value, target: &str, body: Option<Valu
 
 #[rustfmt::skip]
 fn tables() -> Vec<Case> {
-    let query = json!({"filter": {"property": "Done", "checkbox": {"equals": true}}, "in_trash": false, "page_size": 1,
+    let query = json!({"filter": {"property": "Done", "checkbox": {"equals": true}}, "page_size": 1,
         "sorts": [{"timestamp": "created_time", "direction": "ascending"}], "result_type": "page"});
     let with = |key: &str, value: &str, mut query: Value| {
         query[key] = value.into();
@@ -149,4 +149,16 @@ async fn a_query_that_was_cut_short_does_not_pass_for_the_whole() {
     let mut rows = call.with(&service().client(&server)).items();
     assert_eq!(rows.next().await.unwrap().unwrap().id.as_deref(), Some("a"));
     assert!(rows.next().await.unwrap().unwrap_err().message().contains("query_result_limit_reached"));
+}
+
+/// Notion answers 400 to it, although its SDK's types have the field.
+#[tokio::test]
+async fn a_query_never_sends_in_trash() {
+    let server = Server::start();
+    let tools = notion::toolset().with(&service().client(&server));
+    for (tool, id) in [("notion_query_data_source", "data_source_id"), ("notion_query_database", "database_id")] {
+        let error = tools.execute(tool, json!({id: "s1", "in_trash": false})).await.unwrap_err();
+        assert!(error.code() == ErrorCode::ValidationFailed && error.message().contains("in_trash"), "{error}");
+    }
+    assert_eq!(server.take(), []);
 }

@@ -1,6 +1,7 @@
 name: gmail-modify-labels
 description: Add and remove a Gmail message's labels. Removing UNREAD marks it as read, and removing INBOX archives it.
 version: '1.0.0'
+requires_approval: model
 idempotent: true
 parameters:
   messageId: {type: string, required: true, description: "The message's id, from gmail-list-messages."}

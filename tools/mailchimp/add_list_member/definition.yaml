@@ -1,6 +1,7 @@
 name: mailchimp-add-list-member
 description: Add a person to a Mailchimp audience. It fails if the address is already there.
 version: '1.0.0'
+requires_approval: model
 parameters:
   list_id: {type: string, required: true, description: "The audience's id, from mailchimp-get-lists."}
   email_address: {type: string, required: true, minLength: 3, description: Their email address.}

@@ -1,6 +1,7 @@
 name: mailchimp-update-list-member
 description: Change a Mailchimp member's status, address or merge fields, leaving the rest as it is.
 version: '1.0.0'
+requires_approval: model
 parameters:
   list_id: {type: string, required: true, description: "The audience's id, from mailchimp-get-lists."}
   subscriber_hash:

@@ -1,6 +1,7 @@
 name: mailchimp-update-member-tags
 description: Give tags to a member of a Mailchimp audience, or take them away.
 version: '1.0.0'
+requires_approval: model
 parameters:
   list_id: {type: string, required: true, description: "The audience's id, from mailchimp-get-lists."}
   subscriber_hash:

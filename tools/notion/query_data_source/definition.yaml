@@ -23,7 +23,6 @@ parameters:
         timestamp: {type: string, enum: [created_time, last_edited_time]}
         direction: {type: string, required: true, enum: [ascending, descending]}
     description: The order, most important first. Each has a property or a timestamp.
-  in_trash: {type: boolean, description: Whether to return rows that are in the trash.}
   result_type: {type: string, enum: [page, data_source], description: 'In a wiki, the kind of result to return.'}
   page_size:
     type: number
@@ -40,7 +39,6 @@ execution:
   body:
     filter: '{filter}'
     sorts: '{sorts}'
-    in_trash: '{in_trash}'
     result_type: '{result_type}'
     page_size: '{page_size}'
     start_cursor: '{start_cursor}'

@@ -21,7 +21,6 @@ parameters:
         timestamp: {type: string, enum: [created_time, last_edited_time]}
         direction: {type: string, required: true, enum: [ascending, descending]}
     description: The order, most important first. Each has a property or a timestamp.
-  in_trash: {type: boolean, description: Whether to return rows that are in the trash.}
   result_type: {type: string, enum: [page, data_source], description: 'In a wiki, the kind of result to return.'}
   page_size:
     type: number

@@ -1,6 +1,7 @@
 name: slack_set_channel_topic
 description: Replace the topic of a Slack channel that the bot is in.
 version: '1.0.0'
+requires_approval: model
 parameters:
   channel:
     type: string

@@ -1,6 +1,7 @@
 name: slack_update_message
 description: Replace the content of a message that the bot posted. Text without blocks removes the message's blocks.
 version: '1.0.0'
+requires_approval: model
 idempotent: true
 parameters:
   channel:
