@@ -14,6 +14,8 @@ mod macros;
 mod manual;
 #[cfg(feature = "microsoft")]
 mod microsoft;
+#[cfg(any(feature = "builtin", feature = "postgres"))]
+mod reply_size;
 #[cfg(feature = "rig")]
 pub mod rig;
 pub mod tools;

@@ -6,9 +6,9 @@ pub(crate) mod text;
 use std::time::Duration;
 
 pub use roots::Roots;
-pub(crate) use roots::{Place, read_file};
+pub(crate) use roots::{Place, open_file, read_all, read_file};
 
-use crate::{Context, Error, ErrorCode, Result};
+use crate::{Context, Error, Result};
 
 /// A count that the definition's bounds have kept from being negative.
 pub(crate) fn size(count: i64) -> usize {
@@ -25,9 +25,7 @@ pub(crate) fn stop_if_cancelled(context: &Context) -> Result<()> {
     if context.is_cancelled() { Err(Error::failed("the call was cancelled")) } else { Ok(()) }
 }
 
-/// Applies a tool's `timeout` argument.
-pub(crate) async fn within<T>(milliseconds: Option<i64>, work: impl Future<Output = Result<T>>) -> Result<T> {
-    let limit = milliseconds.map_or(crate::spec::DEFAULT_TIMEOUT_MS, i64::unsigned_abs);
-    let outcome = tokio::time::timeout(Duration::from_millis(limit), work).await;
-    outcome.map_err(|_| Error::new(ErrorCode::Timeout, format!("stopped after the `timeout` of {limit} ms")))?
+/// A tool's `timeout` argument.
+pub(crate) fn timeout(milliseconds: Option<i64>) -> Duration {
+    Duration::from_millis(milliseconds.map_or(crate::spec::DEFAULT_TIMEOUT_MS, i64::unsigned_abs))
 }

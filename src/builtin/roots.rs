@@ -4,11 +4,12 @@
 //! through a handle on that root, which refuses to leave it, so a link that is swapped in between
 //! the two steps leads nowhere.
 
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::{env, fmt};
 
-use cap_std::fs::{Dir, Metadata, OpenOptions};
+use cap_std::fs::{Dir, OpenOptions};
 
 use crate::{Context, Error, Result};
 
@@ -120,20 +121,32 @@ fn without_links(path: &Path) -> Option<PathBuf> {
 }
 
 /// The whole of a regular file.
-pub(crate) fn read_file(folder: &Dir, path: &Path) -> io::Result<(Vec<u8>, Metadata)> {
+pub(crate) fn read_file(folder: &Dir, path: &Path) -> io::Result<Vec<u8>> {
+    read_all(&open_file(folder, path, false)?)
+}
+
+/// Opens a regular file that is not too large to read.
+pub(crate) fn open_file(folder: &Dir, path: &Path, to_write: bool) -> io::Result<File> {
     let mut options = OpenOptions::new();
     // Opening a named pipe would wait for ever.
     #[cfg(unix)]
     cap_std::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
-    let file = folder.open_with(path, options.read(true))?;
-    let metadata = file.metadata()?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
+    let file = folder.open_with(path, options.read(true).write(to_write))?.into_std();
+    match file.metadata()? {
+        metadata if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
+        metadata if metadata.len() > MAX_FILE_BYTES => Err(too_large()),
+        _ => Ok(file),
     }
+}
+
+pub(crate) fn read_all(file: &File) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if metadata.len() > MAX_FILE_BYTES || file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES
-    {
-        return Err(io::Error::other(format!("it is over the limit of {} MiB", MAX_FILE_BYTES >> 20)));
+    if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+        return Err(too_large());
     }
-    Ok((bytes, metadata))
+    Ok(bytes)
+}
+
+fn too_large() -> io::Error {
+    io::Error::other(format!("it is over the limit of {} MiB", MAX_FILE_BYTES >> 20))
 }

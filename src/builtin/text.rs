@@ -2,6 +2,8 @@
 
 use std::io;
 
+use crate::reply_size::json_size;
+
 const BOM: char = '\u{feff}';
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,4 +75,24 @@ impl Text {
 /// Each line with its ending.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     text.split_inclusive('\n')
+}
+
+/// How many bytes of these characters fit in `room` once they are escaped for JSON. It is at least
+/// one character, so that a reader always gets further.
+pub(crate) fn fitting_length(characters: impl Iterator<Item = char>, room: usize) -> usize {
+    let (mut length, mut used) = (0, 0);
+    for character in characters {
+        used += json_size(&character) - r#""""#.len();
+        if used > room && length > 0 {
+            break;
+        }
+        length += character.len_utf8();
+    }
+    length
+}
+
+/// The text after this many characters, if it has that many.
+pub(crate) fn skip_characters(text: &str, count: usize) -> Option<&str> {
+    let starts = text.char_indices().map(|(start, _)| start);
+    starts.chain([text.len()]).nth(count).map(|start| &text[start..])
 }

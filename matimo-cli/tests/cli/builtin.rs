@@ -1,4 +1,4 @@
-//! What an operator sets for the built-in tools through the environment.
+//! The built-in tools as processes: what an operator sets in the environment, and locks between them.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
@@ -33,4 +33,16 @@ fn a_variable_lets_web_reach_private_addresses() {
     let fetch = |variables| Project::with(&[]).run(&["run", "web", &url, "--pack", "builtin", "--yes"], variables);
     assert!(fetch(&[]).stderr.contains("private or loopback"));
     assert_eq!(fetch(&[("MATIMO_ALLOW_PRIVATE_ADDRESSES", "true")]).json()["content"], "hi");
+}
+
+#[test]
+fn processes_that_edit_one_file_lose_no_line() {
+    let project = Project::with(&[("log", "")]);
+    let append = ["run", "edit", "filePath=log", "operation=append", "content=x", "--pack", "builtin", "--yes"];
+    std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| (0..10).for_each(|_| assert_eq!(project.run(&append, &[]).code, Some(0))));
+        }
+    });
+    assert_eq!(std::fs::read_to_string(project.0.path().join("log")).unwrap(), "x\n".repeat(80));
 }

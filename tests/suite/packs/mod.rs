@@ -30,9 +30,32 @@ mod twilio;
 use std::collections::BTreeSet;
 
 pub use case::Case;
-use matimo::{Client, ErrorCode, NextPage, Toolset, Value};
+use matimo::{Caller, Client, Dialect, ErrorCode, NextPage, Toolset, Value, json};
 
 use crate::support::{Reply, Server, parse};
+
+/// How the names start of the writes that a model may make without approval. None of them replaces or
+/// removes anything, or sends mail.
+const WRITES_THAT_ONLY_ADD: [&str; 18] = [
+    "gmail-create-draft",
+    "hubspot-associate-records",
+    "hubspot-create-",
+    "mailchimp-create-campaign",
+    "ms_create_calendar_event",
+    "ms_create_document",
+    "ms_send_teams_message",
+    "notion_append_blocks",
+    "notion_create_comment",
+    "notion_create_page",
+    "slack-send-message",
+    "slack_add_reaction",
+    "slack_create_channel",
+    "slack_join_channel",
+    "slack_reply_to_message",
+    "slack_send_channel_message",
+    "slack_send_dm",
+    "slack_upload_file",
+];
 
 /// What all of a pack's tools have in common.
 pub struct Service {
@@ -82,6 +105,11 @@ impl Service {
     async fn succeeds(&self, case: &Case) {
         let (server, tools) = self.mock(case.replies_in_turn());
         let (name, mut call) = (case.tool, tools.execute(case.tool, case.arguments.clone()));
+        let only_adds = WRITES_THAT_ONLY_ADD.iter().any(|start| name.starts_with(start));
+        if case.asks || !(only_adds || tools.find(name).unwrap().definition().read_only) {
+            let by_a_model = tools.execute(name, case.arguments.clone()).made_by(Caller::Model).await;
+            assert_eq!(by_a_model.map(drop).map_err(|error| error.code()), Err(ErrorCode::ApprovalRequired), "{name}");
+        }
         if case.asks {
             assert_eq!(call.await.map(drop).map_err(|error| error.code()), Err(ErrorCode::ApprovalRequired), "{name}");
             assert_eq!(server.take(), [], "{name} was not approved");
@@ -173,4 +201,13 @@ impl Service {
 /// A name without its case and punctuation, so that `page_token` matches the key `PageToken`.
 fn plain(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+}
+
+/// The JSON that a model reads when it makes this call, which must come whole and with no note.
+pub async fn shown_to_a_model(tools: &Toolset, name: &str, arguments: Value) -> Value {
+    let call = json!([{"id": "c", "function": {"name": name, "arguments": arguments.to_string()}}]);
+    let answers = tools.answer(Dialect::OpenAiChat, &call).await.unwrap();
+    let text = answers[0]["content"].as_str().unwrap();
+    serde_json::from_str(text)
+        .unwrap_or_else(|_| panic!("{}", &text[text.floor_char_boundary(text.len().saturating_sub(500))..]))
 }

@@ -1,8 +1,8 @@
 name: edit
 description: >-
   Change whole lines of a text file, or create a file. Read the lines first, and remember that an edit renumbers those
-  after it. The change happens entirely or not at all, and the file keeps its line endings, encoding and permissions.
-  Only files inside the allowed folders can be changed.
+  after it. The change happens entirely or not at all, and the file keeps its line endings, encoding, permissions and
+  links. Only files inside the allowed folders can be changed.
 version: 1.0.0
 tags: [file, write]
 requires_approval: true
@@ -18,7 +18,11 @@ parameters:
   content: {type: string, description: The new lines. Every operation but `delete` needs them.}
   startLine: {type: number, format: integer, min: 1, description: 'For `insert`, `replace` and `delete`: the line to act on, counting from 1.'}
   endLine: {type: number, format: integer, min: 1, description: 'For `replace` and `delete`: the last line to act on, if there are several.'}
-  expectedContent: {type: string, description: 'For `replace` and `delete`: what the lines hold now. If they differ, nothing is changed.'}
+  expectedContent:
+    type: string
+    description: >-
+      The whole lines that are there now: for `replace` and `delete` all that they act on, and for `insert` between two
+      lines the one at `startLine`. These need it, and change nothing if it differs.
   backup:
     type: boolean
     default: false
@@ -33,4 +37,4 @@ output_schema:
     newLineCount: {type: integer, description: The lines in the file now.}
     backupPath: {type: string}
 examples:
-  - {name: Replace a line, params: {filePath: Cargo.toml, operation: replace, startLine: 3, content: version = "1.1.0"}}
+  - {name: Replace a line, params: {filePath: Cargo.toml, operation: replace, startLine: 3, expectedContent: version = "1.0.0", content: version = "1.1.0"}}

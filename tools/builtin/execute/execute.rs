@@ -1,7 +1,9 @@
 use matimo::{Context, Error, Result};
 
 use super::{Output, Params};
-use crate::builtin::{Place, within};
+use crate::builtin::text::fitting_length;
+use crate::builtin::{Place, timeout};
+use crate::reply_size::{json_size, room_for_model};
 
 const SHELL: &str = if cfg!(windows) { "powershell" } else { "sh" };
 
@@ -13,6 +15,21 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
     };
     let folder = Place::find(&context, "cwd", params.cwd.as_deref().unwrap_or("."))?.absolute();
     let folder = folder.to_str().ok_or_else(|| Error::invalid_parameter("cwd", "leads to a path that is not UTF-8"))?;
-    let ended = within(params.timeout, context.run(&program, &args, Some(folder))).await?;
-    Ok(serde_json::from_str(ended.raw())?)
+    let ended = context.run_with_timeout(&program, &args, Some(folder), timeout(params.timeout)).await?;
+    let mut output: Output = serde_json::from_str(ended.raw())?;
+    if let (Some(room), Some(stdout), Some(stderr)) = (room_for_model(&context), &mut output.stdout, &mut output.stderr)
+    {
+        keep_both_ends(stderr, room.saturating_sub(json_size(stdout)).max(room / 2));
+        keep_both_ends(stdout, room.saturating_sub(json_size(stderr)));
+    }
+    Ok(output)
+}
+
+/// A command can't be repeated for the rest of its output, and its summary comes last.
+fn keep_both_ends(text: &mut String, room: usize) {
+    let (start, end) =
+        (fitting_length(text.chars(), room / 2), text.len() - fitting_length(text.chars().rev(), room / 2));
+    if start < end && json_size(text) > room {
+        text.replace_range(start..end, &format!("\n… ({} bytes left out) …\n", end - start));
+    }
 }

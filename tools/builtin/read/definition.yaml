@@ -1,7 +1,7 @@
 name: read
 description: >-
   Read a text file, or a range of its lines. A long file comes in parts: while the reply has `nextLine`, call again with
-  that as `startLine`. Only files inside the allowed folders can be read.
+  that as `startLine`, and with any `nextColumn` as `startColumn`. Only files inside the allowed folders can be read.
 version: 1.0.0
 tags: [file, read]
 read_only: true
@@ -9,6 +9,7 @@ requires_approval: true
 parameters:
   filePath: {type: string, required: true, minLength: 1, description: 'The file, as an absolute path or one from the first allowed folder.'}
   startLine: {type: number, format: integer, min: 1, default: 1, description: 'The first line to return, counting from 1.'}
+  startColumn: {type: integer, min: 1, description: 'The first character of that line to return, counting from 1.'}
   endLine: {type: number, format: integer, min: 1, description: The last line to return. Leave it out to go to the end.}
   encoding:
     type: string
@@ -26,6 +27,7 @@ output_schema:
     lineCount: {type: integer, description: The lines in the whole file.}
     readLines: {type: integer, description: The lines in `content`.}
     nextLine: {type: integer, description: 'Where to go on, if the reply stops short of what was asked for.'}
+    nextColumn: {type: integer, description: 'Where in `nextLine` to go on, if that line is too long for one reply.'}
     size: {type: integer, description: The file's size in bytes.}
 examples:
   - {name: Part of a file, params: {filePath: src/main.rs, startLine: 20, endLine: 60}}

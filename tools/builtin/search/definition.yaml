@@ -1,7 +1,8 @@
 name: search
 description: >-
   Find the lines that hold some text, in the files under a folder. Files that Git ignores, links and files that are not
-  text are passed over. Only the allowed folders can be searched.
+  text are passed over. While the reply has `nextOffset`, call again with that as `offset` for more. Only the allowed
+  folders can be searched.
 version: 1.0.0
 tags: [file, search, grep]
 read_only: true
@@ -22,6 +23,7 @@ parameters:
     description: Globs of the files and folders to leave out.
   includeIgnored: {type: boolean, default: false, description: Also search what `.gitignore` files name.}
   maxResults: {type: number, format: integer, min: 1, max: 1000, default: 50, description: The most matching lines to return.}
+  offset: {type: integer, min: 0, description: How many matching lines to skip.}
   contextLines: {type: number, format: integer, min: 0, max: 20, default: 2, description: How many lines to show on each side of a match.}
 execution: {type: function, code: ./search.rs}
 output_schema:
@@ -38,7 +40,8 @@ output_schema:
           matchIndex: {type: integer, description: The characters in the whole line before the match.}
           before: {type: array, items: {type: string}}
           after: {type: array, items: {type: string}}
-    truncated: {type: boolean, description: There are more matches than `maxResults`.}
+    truncated: {type: boolean, description: There are more matches than this reply holds.}
+    nextOffset: {type: integer, description: The `offset` that gives the next matches.}
     filesSearched: {type: integer}
     filesSkipped: {type: integer, description: 'The files and folders that are not text, are too large or could not be read.'}
 examples:

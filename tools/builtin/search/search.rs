@@ -8,36 +8,48 @@ use regex::{Regex, RegexBuilder};
 use super::{Output, OutputMatchesItem as Match, Params};
 use crate::builtin::text::{Encoding, Text};
 use crate::builtin::{Place, count, read_file, size, stop_if_cancelled};
+use crate::reply_size::{json_size, room_for_model};
 
-const LINE_CHARS: usize = 500;
+const MAX_LINE_CHARS: usize = 500;
 
 pub fn run(params: Params, context: Context) -> Result<Output> {
     let pattern = if params.is_regex == Some(true) { params.query.clone() } else { regex::escape(&params.query) };
     let query = RegexBuilder::new(&pattern).case_insensitive(params.case_sensitive != Some(true)).build();
     let query = query.map_err(|error| Error::invalid_parameter("query", format_args!("is not valid: {error}")))?;
     let place = Place::find(&context, "directory", params.directory.as_deref().unwrap_or("."))?;
-    let (most, around) = (params.max_results.map_or(usize::MAX, size), params.context_lines.map_or(0, size));
+    let (max_results, around) = (params.max_results.map_or(usize::MAX, size), params.context_lines.map_or(0, size));
+    let (offset, room) = (params.offset.map_or(0, size), room_for_model(&context).unwrap_or(usize::MAX));
     let mut files = walk::Walk::new(&place, &params)?;
     let (mut matches, mut searched, mut skipped) = (Vec::new(), 0, 0);
-    // One match more than is wanted shows that the list is cut short.
-    while matches.len() <= most
-        && let Some(path) = files.next_file(&context)?
-    {
-        let text = read_file(&place.root, &path).and_then(|(bytes, _)| Text::decode(bytes, Encoding::Utf8));
-        let Ok(text) = text else {
+    let (mut seen, mut used, mut truncated) = (0, 0, false);
+    while !truncated && let Some(path) = files.next_file(&context)? {
+        let Ok(text) = read_file(&place.root, &path).and_then(|bytes| Text::decode(bytes, Encoding::Utf8)) else {
             skipped += 1;
             continue;
         };
         searched += 1;
-        for found in matches_in(&text.content, &query, around, &context).take(most + 1 - matches.len()) {
-            matches.push(Match { file_path: Some(place.spell(&path)), ..found });
+        for found in matches_in(&text.content, &query, around, &context) {
+            seen += 1;
+            if seen <= offset {
+                continue;
+            }
+            let found = Match { file_path: Some(place.spell(&path)), ..found };
+            used += json_size(&found) + ",".len();
+            truncated = matches.len() == max_results || (used > room && !matches.is_empty());
+            if truncated {
+                break;
+            }
+            matches.push(found);
         }
         stop_if_cancelled(&context)?;
     }
-    let truncated = Some(matches.len() > most);
-    matches.truncate(most);
-    let files_skipped = count(skipped + files.unreadable);
-    Ok(Output { matches: Some(matches), truncated, files_searched: count(searched), files_skipped })
+    Ok(Output {
+        next_offset: count(offset + matches.len()).filter(|_| truncated),
+        matches: Some(matches),
+        truncated: Some(truncated),
+        files_searched: count(searched),
+        files_skipped: count(skipped + files.unreadable),
+    })
 }
 
 fn matches_in(text: &str, query: &Regex, around: usize, context: &Context) -> impl Iterator<Item = Match> {
@@ -66,12 +78,12 @@ fn matches_in(text: &str, query: &Regex, around: usize, context: &Context) -> im
 
 /// A short line whole, and of a long one the part around this character.
 fn excerpt(line: &str, index: usize) -> String {
-    if line.chars().nth(LINE_CHARS).is_none() {
+    if line.chars().nth(MAX_LINE_CHARS).is_none() {
         return line.to_owned();
     }
-    let start = index.saturating_sub(LINE_CHARS / 2);
+    let start = index.saturating_sub(MAX_LINE_CHARS / 2);
     let mut chars = line.chars().skip(start);
-    let kept: String = chars.by_ref().take(LINE_CHARS).collect();
+    let kept: String = chars.by_ref().take(MAX_LINE_CHARS).collect();
     let mark = |is_cut| if is_cut { "…" } else { "" };
     format!("{}{kept}{}", mark(start > 0), mark(chars.next().is_some()))
 }

@@ -81,7 +81,7 @@ impl<'a> Walk<'a> {
     }
 
     fn gitignore(&self, folder: &Path) -> Option<Rc<Gitignore>> {
-        let (bytes, _) = self.obeys_git.then(|| read_file(&self.place.root, &folder.join(".gitignore")))?.ok()?;
+        let bytes = self.obeys_git.then(|| read_file(&self.place.root, &folder.join(".gitignore")))?.ok()?;
         let mut rules = GitignoreBuilder::new(if folder.as_os_str().is_empty() { Path::new(".") } else { folder });
         for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
             // Git too passes over a line that it can't read.

@@ -1,13 +1,19 @@
 use std::collections::BTreeMap;
 
 use matimo::spec::validate::parse_exact;
-use matimo::{Binary, Context, Error, Request, Response, Result, Value, json, spec};
+use matimo::{Binary, Context, Error, ErrorCode, Request, Response, Result, Value, json, spec};
 
 use super::{Method, Output, OutputFormat, Params};
-use crate::builtin::{count, size, within};
+use crate::builtin::text::{fitting_length, skip_characters};
+use crate::builtin::{count, size, timeout};
+use crate::reply_size::{json_size, room_for_model};
 
 pub async fn run(params: Params, context: Context) -> Result<Output> {
     let method = params.method.unwrap_or(Method::Get);
+    let (offset, is_repeatable) = (params.offset.map_or(0, size), method == Method::Get);
+    if offset > 0 && !is_repeatable {
+        return Err(Error::invalid_parameter("offset", "makes the request again, so it is only for GET"));
+    }
     let headers = headers(params.headers)?;
     let mut request = Request::new(serde_json::from_value::<spec::Method>(method.as_str().into())?, params.url)
         .follow_redirects(params.follow_redirects != Some(false))
@@ -24,8 +30,30 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
         request = request.body(body);
     }
     let request = headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
-    let reply = within(params.timeout, context.send(request)).await?;
-    Ok(output(&reply, params.parse_json != Some(false)))
+    let timeout = timeout(params.timeout);
+    let timed_out =
+        |_| Error::new(ErrorCode::Timeout, format!("stopped after the `timeout` of {} ms", timeout.as_millis()));
+    let reply = tokio::time::timeout(timeout, context.send(request)).await.map_err(timed_out)??;
+    let whole = output(&reply, params.parse_json != Some(false));
+    match room_for_model(&context).filter(|room| is_repeatable && json_size(&whole) > *room) {
+        None if offset == 0 => Ok(whole),
+        room => part(output(&reply, false), offset, room),
+    }
+}
+
+/// The output with as much of its text, from `offset` on, as fits in `room`.
+fn part(mut output: Output, offset: usize, room: Option<usize>) -> Result<Output> {
+    let content = output.content.take().unwrap_or_default();
+    let rest = skip_characters(content.as_str().unwrap_or_default(), offset)
+        .ok_or_else(|| Error::invalid_parameter("offset", "is past the end of the content"))?;
+    let mut length =
+        room.map_or(rest.len(), |room| fitting_length(rest.chars(), room.saturating_sub(json_size(&output))));
+    // So that each part can be decoded alone.
+    if output.format == Some(OutputFormat::Base64) && length > 4 {
+        length -= length % 4;
+    }
+    let next_offset = count(offset + rest[..length].chars().count()).filter(|_| length < rest.len());
+    Ok(Output { content: Some(rest[..length].into()), next_offset, ..output })
 }
 
 fn headers(given: Option<Value>) -> Result<Vec<(String, String)>> {
@@ -64,5 +92,6 @@ fn output(reply: &Response, parse_json: bool) -> Output {
         size: count(reply.bytes().len()),
         format: Some(format),
         content: Some(content),
+        next_offset: None,
     }
 }

@@ -3,6 +3,7 @@ description: >-
   Run one SQL statement on the PostgreSQL database. A query that only reads runs at once. Anything that may change
   something needs approval, and is then committed. Each call is its own session and transaction, so put changes that
   belong together in one WITH statement or DO block. To find tables and columns, query `information_schema.columns`.
+  While the reply has `nextOffset`, call again with that as `offset` for more rows.
 version: 1.0.0
 tags: [postgres, sql, database]
 parameters:
@@ -20,6 +21,11 @@ parameters:
       dates, exact decimals and `\x` bytes as text. A list is an SQL array or JSON, and an object is JSON.
   schema: {type: string, minLength: 1, maxLength: 63, description: 'A schema, spelled exactly, to look in first for names that have none.'}
   max_rows: {type: number, format: integer, min: 1, max: 100000, default: 1000, description: The most rows to return.}
+  offset:
+    type: integer
+    min: 0
+    max: 2000000000
+    description: How many of a query's rows to skip, from the last reply's `nextOffset`. The query runs again, so give it an ORDER BY.
 credentials:
   - {name: MATIMO_POSTGRES_URL, required: false}
   - {name: MATIMO_POSTGRES_HOST, required: false}
@@ -34,7 +40,8 @@ output_schema:
   type: object
   properties:
     rowCount: {type: integer, description: 'The rows that the statement gave or changed. Absent if a query was stopped at the limit.'}
-    truncated: {type: boolean, description: 'Rows were left out, because of `max_rows` or because they came to over 16 MiB.'}
+    truncated: {type: boolean, description: 'Later rows were left out, because of `max_rows` or the size of the reply.'}
+    nextOffset: {type: integer, description: 'The `offset` that gives the next rows. A statement that wrote has none: read its rows with a query.'}
     columns:
       type: array
       items:

@@ -6,25 +6,31 @@ mod settings;
 mod tls;
 mod tokens;
 mod values;
+mod write;
 
-use matimo::{Context, Error, Result};
+use matimo::{Context, Effect, Error, Result};
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::Type;
 use tokio_postgres::{Client, GenericClient, Statement};
 
 use super::{Output, Params};
+use crate::reply_size::room_for_model;
 use failure::explain;
+use rows::Window;
 use tokens::Token;
 use values::Argument;
 
-/// These would seem to work and then be forgotten, so that a later `ROLLBACK` undid nothing.
-const SESSION_STATEMENTS: &str =
-    "abort begin close commit deallocate declare discard end listen prepare release reset rollback savepoint set start";
+const MAX_REPLY_BYTES: usize = 16 << 20;
 
-/// Makes values print in full, and has the server give up even if this process is killed.
+/// These would seem to work and then be forgotten, so that a later `ROLLBACK` undid nothing.
+const SESSION_STATEMENTS: &str = "abort begin close commit deallocate declare discard end listen lock prepare release \
+    reset rollback savepoint set start";
+
+/// Makes values print in full, starts each scan at the table's start so that `offset` means the same
+/// rows every time, and has the server give up even if this process is killed.
 const CONFIGURE: &str = r"
     SELECT pg_catalog.set_config(name, value, $1) FROM (VALUES
-        ('DateStyle', 'ISO'), ('extra_float_digits', '3'), ('bytea_output', 'hex'),
+        ('DateStyle', 'ISO'), ('extra_float_digits', '3'), ('bytea_output', 'hex'), ('synchronize_seqscans', 'off'),
         ('statement_timeout', least($2, nullif(
             1000 * extract(epoch FROM pg_catalog.current_setting('statement_timeout')::interval), 0))::int::text),
         ('search_path', pg_catalog.concat_ws(
@@ -34,12 +40,13 @@ const CONFIGURE: &str = r"
 pub async fn run(params: Params, context: Context) -> Result<Output> {
     refuse_unusable(&params)?;
     context.returns_stored_data();
-    let mut lease = pool::lease(settings::Settings::read(&context)?).await?;
+    let had_no_effect = |error: Error| error.with_effect(Effect::None);
+    let mut lease = pool::lease(settings::Settings::read(&context)?).await.map_err(had_no_effect)?;
     let client = lease.client();
     let outcome = if context.is_approved() {
         write(client, &params, &context).await
     } else {
-        read(client, &params, &context).await
+        read(client, &params, &context).await.map_err(had_no_effect)
     };
     lease.finish(outcome.is_ok()).await;
     outcome
@@ -67,7 +74,7 @@ async fn read(client: &mut Client, params: &Params, context: &Context) -> Result
         context.require_approval(reason)?;
     }
     let (statement, arguments) = prepare(&transaction, params, context).await?;
-    let outcome = rows::fetch(&transaction, &statement, &arguments, params.max_rows, false).await;
+    let outcome = rows::fetch(&transaction, &statement, &arguments, window(params, context), false).await;
     if outcome.as_ref().is_err_and(|error| error.code() == Some(&SqlState::READ_ONLY_SQL_TRANSACTION)) {
         context.require_approval("`sql` writes or locks rows")?;
     }
@@ -78,14 +85,15 @@ async fn read(client: &mut Client, params: &Params, context: &Context) -> Result
 
 async fn write(client: &mut Client, params: &Params, context: &Context) -> Result<Output> {
     let (statement, arguments) = prepare(client, params, context).await?;
-    // VACUUM and its like refuse a transaction block, and only reading rows needs one.
-    if statement.columns().is_empty() {
-        return rows::count(client, &statement, &arguments).await.map_err(explain);
+    write::run(client, &params.sql, &statement, &arguments, window(params, context)).await
+}
+
+fn window(params: &Params, context: &Context) -> Window {
+    Window {
+        offset: params.offset.unwrap_or(0).unsigned_abs(),
+        max_rows: params.max_rows.unwrap_or(1).unsigned_abs(),
+        max_bytes: room_for_model(context).unwrap_or(MAX_REPLY_BYTES),
     }
-    let transaction = client.transaction().await.map_err(explain)?;
-    let output = rows::fetch(&transaction, &statement, &arguments, params.max_rows, true).await.map_err(explain)?;
-    transaction.commit().await.map_err(explain)?;
-    Ok(output)
 }
 
 /// The server refuses to prepare more than one statement.

@@ -1,24 +1,29 @@
-//! Connections that are kept between calls.
+//! Connections that are kept between calls, in a pool for each set of settings.
 //!
-//! A connection works only while the runtime that opened it runs, so there is a pool for each
-//! runtime and set of settings. A task on that runtime owns the pool, which ends with it.
+//! They run on a thread of their own. The caller's runtime may be ending just when a statement has
+//! to be cancelled, and a connection works only while the runtime that opened it runs.
 
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
-use matimo::__private::unpoisoned;
-use matimo::{Error, Result};
+use matimo::{CleanupGuard, Error, Result};
 use tokio::runtime::{self, Handle};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio_postgres::{CancelToken, Client, SimpleQueryMessage};
+use tokio::task::AbortHandle;
+use tokio::time::timeout;
+use tokio_postgres::{Client, SimpleQueryMessage};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::failure::explain;
 use super::settings::Settings;
 
-const MOST_CONNECTIONS: usize = 8;
-const LONGEST_IDLE: Duration = Duration::from_secs(60);
-const LONGEST_CHORE: Duration = Duration::from_secs(5);
+const MAX_CONNECTIONS: usize = 8;
+const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
+/// For checking or resetting a connection.
+const UPKEEP_TIMEOUT: Duration = Duration::from_secs(5);
+/// Longer than programs wait before they exit, so that they learn of a statement that would not stop.
+const CANCEL_TIMEOUT: Duration = Duration::from_secs(30);
+const CANCEL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// `DISCARD ALL`, except that the driver's own prepared statements must stay. Any others give a row.
 const RESET: &str = "CLOSE ALL; SET SESSION AUTHORIZATION DEFAULT; RESET ALL; UNLISTEN *; DISCARD TEMP; \
@@ -27,10 +32,18 @@ const RESET: &str = "CLOSE ALL; SET SESSION AUTHORIZATION DEFAULT; RESET ALL; UN
 
 static POOLS: Mutex<Vec<Weak<Pool>>> = Mutex::new(Vec::new());
 
+static RUNTIME: LazyLock<std::io::Result<Handle>> = LazyLock::new(|| {
+    let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+    let handle = runtime.handle().clone();
+    let drive = move || runtime.block_on(std::future::pending::<()>());
+    std::thread::Builder::new().name("matimo-postgres".into()).spawn(drive)?;
+    Ok(handle)
+});
+
 struct Pool {
-    runtime: runtime::Id,
+    runtime: &'static Handle,
     settings: Settings,
-    turns: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
     idle: Mutex<Vec<(Connection, Instant)>>,
 }
 
@@ -39,55 +52,66 @@ struct Connection {
     tls: MakeRustlsConnect,
 }
 
-/// A connection on loan. Dropping it unfinished cancels its query on the server.
+struct AbortOnDrop(AbortHandle);
+
+/// A connection on loan. Dropping it unfinished cancels its statement on the server.
 pub struct Lease {
-    connection: Connection,
     pool: Arc<Pool>,
-    cancel: Cancel,
-    _turn: OwnedSemaphorePermit,
+    loan: Option<Loan>,
 }
 
-struct Cancel(Option<(CancelToken, MakeRustlsConnect)>);
+struct Loan {
+    connection: Connection,
+    _permit: OwnedSemaphorePermit,
+    _cleanup: CleanupGuard,
+}
 
 pub async fn lease(settings: Settings) -> Result<Lease> {
-    let pool = Pool::of(settings);
-    let turn = pool.turns.clone().acquire_owned().await.map_err(Error::failed)?;
+    let pool = Pool::of(settings)?;
+    let permit = pool.permits.clone().acquire_owned().await.map_err(Error::failed)?;
     let connection = match pool.reuse().await {
         Some(connection) => connection,
-        None => Connection::open(&pool.settings).await?,
+        None => {
+            let opening = pool.runtime.spawn(Connection::open(pool.settings.clone()));
+            let _abort = AbortOnDrop(opening.abort_handle());
+            opening.await.map_err(Error::failed)??
+        }
     };
-    let cancel = Cancel(Some((connection.client.cancel_token(), connection.tls.clone())));
-    Ok(Lease { connection, pool, cancel, _turn: turn })
+    Ok(Lease { pool, loan: Some(Loan { connection, _permit: permit, _cleanup: CleanupGuard::hold() }) })
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Pool {
-    fn of(settings: Settings) -> Arc<Self> {
-        let (handle, mut pools) = (Handle::current(), unpoisoned(POOLS.lock()));
+    fn of(settings: Settings) -> Result<Arc<Self>> {
+        let runtime = RUNTIME.as_ref().map_err(|error| Error::failed(format!("can't start a thread: {error}")))?;
+        let mut pools = lock(&POOLS);
         pools.retain(|pool| pool.strong_count() > 0);
-        let mut living = pools.iter().filter_map(Weak::upgrade);
-        if let Some(pool) = living.find(|pool| pool.runtime == handle.id() && pool.settings == settings) {
-            return pool;
+        if let Some(pool) = pools.iter().filter_map(Weak::upgrade).find(|pool| pool.settings == settings) {
+            return Ok(pool);
         }
-        let turns = Arc::new(Semaphore::new(MOST_CONNECTIONS));
-        let pool = Arc::new(Self { runtime: handle.id(), settings, turns, idle: Mutex::default() });
+        let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+        let pool = Arc::new(Self { runtime, settings, permits, idle: Mutex::default() });
         pools.push(Arc::downgrade(&pool));
-        handle.spawn(pool.clone().tend());
-        pool
+        runtime.spawn(pool.clone().close_idle());
+        Ok(pool)
     }
 
-    /// Closes idle connections, and ends once there are none and no call has the pool.
-    async fn tend(self: Arc<Self>) {
-        while Arc::strong_count(&self) > 1 || !unpoisoned(self.idle.lock()).is_empty() {
-            tokio::time::sleep(LONGEST_IDLE / 4).await;
-            unpoisoned(self.idle.lock()).retain(|(_, since)| since.elapsed() < LONGEST_IDLE);
+    /// Ends once no connection is idle and no call has the pool.
+    async fn close_idle(self: Arc<Self>) {
+        while Arc::strong_count(&self) > 1 || !lock(&self.idle).is_empty() {
+            tokio::time::sleep(IDLE_TIMEOUT / 4).await;
+            lock(&self.idle).retain(|(_, since)| since.elapsed() < IDLE_TIMEOUT);
         }
     }
 
     /// An idle connection that the server has not closed.
     async fn reuse(&self) -> Option<Connection> {
         loop {
-            let (connection, _) = unpoisoned(self.idle.lock()).pop()?;
-            if let Ok(Ok(())) = tokio::time::timeout(LONGEST_CHORE, connection.client.check_connection()).await {
+            let (connection, _) = lock(&self.idle).pop()?;
+            if let Ok(Ok(())) = timeout(UPKEEP_TIMEOUT, connection.client.check_connection()).await {
                 return Some(connection);
             }
         }
@@ -95,48 +119,64 @@ impl Pool {
 }
 
 impl Connection {
-    async fn open(settings: &Settings) -> Result<Self> {
+    async fn open(settings: Settings) -> Result<Self> {
         let tls = settings.tls.connector()?;
-        let attempt = async |mode| settings.config.clone().ssl_mode(mode).connect(tls.clone()).await;
+        let attempt = |mode| {
+            let (mut config, tls) = (settings.config.clone(), tls.clone());
+            async move { config.ssl_mode(mode).connect(tls).await }
+        };
         let (first, second) = settings.tls.mode.attempts();
         let opened = match (attempt(first).await, second) {
             (Err(error), Some(second)) => attempt(second).await.map_err(|_| error),
             (outcome, _) => outcome,
         };
-        let (client, connection) = opened.map_err(explain)?;
-        tokio::spawn(connection);
+        let (client, driver) = opened.map_err(explain)?;
+        tokio::spawn(driver);
         Ok(Self { client, tls })
+    }
+
+    /// Returns once the server has stopped working on what it was sent. A request to cancel has no
+    /// answer, and is ignored if it arrives just before the statement starts, so it is repeated.
+    async fn cancel(&self) {
+        let mut is_idle = std::pin::pin!(self.client.check_connection());
+        loop {
+            let _ = timeout(UPKEEP_TIMEOUT, self.client.cancel_token().cancel_query(self.tls.clone())).await;
+            if timeout(CANCEL_INTERVAL, &mut is_idle).await.is_ok() {
+                return;
+            }
+        }
     }
 }
 
 impl Lease {
     pub fn client(&mut self) -> &mut Client {
-        &mut self.connection.client
+        &mut self.loan.as_mut().expect("the loan lasts as long as the lease").connection.client
     }
 
     /// Gives the connection back with a fresh session. After a failure it is closed instead.
     pub async fn finish(mut self, succeeded: bool) {
-        self.cancel.0 = None;
-        if !succeeded {
-            return;
-        }
+        let Some(Loan { connection, _permit, .. }) = self.loan.take().filter(|_| succeeded) else { return };
         let is_dirty = |message: &_| matches!(message, SimpleQueryMessage::Row(row) if row.get(0) == Some("dirty"));
-        let reset = tokio::time::timeout(LONGEST_CHORE, self.connection.client.simple_query(RESET)).await;
+        let reset = timeout(UPKEEP_TIMEOUT, connection.client.simple_query(RESET)).await;
         if matches!(reset, Ok(Ok(messages)) if !messages.iter().any(is_dirty)) {
-            unpoisoned(self.pool.idle.lock()).push((self.connection, Instant::now()));
+            lock(&self.pool.idle).push((connection, Instant::now()));
         }
     }
 }
 
-impl Drop for Cancel {
+impl Drop for Lease {
     fn drop(&mut self) {
-        let Some((token, tls)) = self.0.take() else { return };
-        // The call's own runtime may be ending, so this has a thread and a runtime to itself.
-        let cancel = move || {
-            let runtime = runtime::Builder::new_current_thread().enable_all().build().ok()?;
-            runtime.block_on(async { tokio::time::timeout(LONGEST_CHORE, token.cancel_query(tls)).await.ok() })
-        };
-        // If it fails, `statement_timeout` still ends the query.
-        drop(std::thread::Builder::new().spawn(cancel));
+        let Some(loan) = self.loan.take() else { return };
+        self.pool.runtime.spawn(async move {
+            // If it fails, `statement_timeout` still ends the statement.
+            let _ = timeout(CANCEL_TIMEOUT, loan.connection.cancel()).await;
+            drop(loan);
+        });
+    }
+}
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        self.0.abort();
     }
 }

@@ -10,8 +10,16 @@ use tokio_postgres::{Column, Error, GenericClient, SimpleQueryMessage, Statement
 
 use super::super::{Output, OutputColumnsItem};
 use super::values::{self, Argument};
+use crate::reply_size::json_size;
 
-const MOST_BYTES: usize = 16 << 20;
+/// Which of a statement's rows go into the reply.
+#[derive(Clone, Copy)]
+pub struct Window {
+    pub offset: u64,
+    pub max_rows: u64,
+    /// Of the columns and rows as JSON. The first row is kept whatever its size.
+    pub max_bytes: usize,
+}
 
 /// For a statement that gives no columns.
 pub async fn count(
@@ -20,15 +28,21 @@ pub async fn count(
     arguments: &[Argument],
 ) -> Result<Output, Error> {
     let row_count = client.execute_raw(statement, arguments).await?.try_into().ok();
-    Ok(Output { row_count, truncated: Some(false), columns: Some(Vec::new()), rows: Some(Vec::new()) })
+    Ok(Output {
+        row_count,
+        truncated: Some(false),
+        next_offset: None,
+        columns: Some(Vec::new()),
+        rows: Some(Vec::new()),
+    })
 }
 
-/// With `to_the_end`, the rows past the limit are still made, since making them may have effects.
+/// With `to_the_end`, the rows past the window are still made, since making them may have effects.
 pub async fn fetch(
     transaction: &Transaction<'_>,
     statement: &Statement,
     arguments: &[Argument],
-    max_rows: Option<i64>,
+    window: Window,
     to_the_end: bool,
 ) -> Result<Output, Error> {
     if statement.columns().is_empty() {
@@ -39,43 +53,55 @@ pub async fn fetch(
     let _portal = transaction.bind_raw(statement, arguments).await?;
     let naming = "SELECT pg_catalog.quote_ident(name) FROM pg_catalog.pg_cursors WHERE name <> ''";
     let cursor: String = transaction.query_typed_one(naming, &[]).await?.try_get(0)?;
-    let (max_rows, names) = (max_rows.unwrap_or(1).unsigned_abs(), distinct_names(statement.columns()));
-    let command = format!("FETCH {} FROM {cursor}", max_rows + 1);
+    let skipped = if window.offset > 0 { skip(transaction, &window.offset.to_string(), &cursor).await? } else { 0 };
+
+    let names = distinct_names(statement.columns());
+    let columns: Vec<_> = names.iter().zip(statement.columns()).map(describe).collect();
+    let command = format!("FETCH {} FROM {cursor}", window.max_rows + 1);
     let mut messages = pin!(transaction.client().simple_query_raw(&command).await?);
-    let (mut rows, mut made, mut bytes) = (Vec::new(), 0, 0);
+    let (mut rows, mut made, mut bytes) = (Vec::new(), 0, json_size(&columns));
     while let Some(message) = messages.try_next().await? {
         let SimpleQueryMessage::Row(row) = message else { continue };
-        let texts = (0..names.len()).map(|index| row.try_get(index)).collect::<Result<Vec<_>, _>>()?;
         made += 1;
-        bytes += names.iter().zip(&texts).map(|(name, text)| name.len() + text.map_or(4, str::len) + 4).sum::<usize>();
-        if made <= max_rows && bytes <= MOST_BYTES {
-            let cells = texts.into_iter().zip(statement.columns());
-            let cells =
-                cells.map(|(text, column)| text.map_or(Value::Null, |text| values::from_text(text, column.type_())));
-            rows.push(names.iter().cloned().zip(cells).collect());
+        if made > window.max_rows || (made > 1 && bytes > window.max_bytes) {
+            continue;
         }
-    }
-    let has_ended = made <= max_rows;
-    if !has_ended && to_the_end {
-        for message in transaction.simple_query(&format!("MOVE ALL IN {cursor}")).await? {
-            if let SimpleQueryMessage::CommandComplete(rest) = message {
-                made += rest;
-            }
-        }
-    }
-    let describe = |(name, column): (String, &Column)| {
-        let kind = match column.type_().kind() {
-            Kind::Array(item) => format!("{}[]", item.name()),
-            _ => column.type_().name().to_owned(),
+        let cell = |(index, column): (usize, &Column)| {
+            let value = row.try_get(index)?.map_or(Value::Null, |text| values::from_text(text, column.type_()));
+            Ok((names[index].clone(), value))
         };
-        OutputColumnsItem { name: Some(name), r#type: Some(kind) }
-    };
+        let row = statement.columns().iter().enumerate().map(cell).collect::<Result<Value, Error>>()?;
+        bytes += json_size(&row) + ",".len();
+        if made == 1 || bytes <= window.max_bytes {
+            rows.push(row);
+        }
+    }
+    let has_ended = made <= window.max_rows;
+    if !has_ended && to_the_end {
+        made += skip(transaction, "ALL", &cursor).await?;
+    }
+    let kept = rows.len() as u64;
     Ok(Output {
-        row_count: made.try_into().ok().filter(|_| has_ended || to_the_end),
-        truncated: Some((rows.len() as u64) < made),
-        columns: Some(names.into_iter().zip(statement.columns()).map(describe).collect()),
+        row_count: (skipped + made).try_into().ok().filter(|_| has_ended || to_the_end),
+        truncated: Some(kept < made),
+        next_offset: (skipped + kept).try_into().ok().filter(|_| kept < made),
+        columns: Some(columns),
         rows: Some(rows),
     })
+}
+
+/// Moves the cursor past this many rows, and says how many there were.
+async fn skip(transaction: &Transaction<'_>, how_many: &str, cursor: &str) -> Result<u64, Error> {
+    let messages = transaction.simple_query(&format!("MOVE FORWARD {how_many} IN {cursor}")).await?;
+    Ok(messages.iter().map(|it| if let SimpleQueryMessage::CommandComplete(rows) = it { *rows } else { 0 }).sum())
+}
+
+fn describe((name, column): (&String, &Column)) -> OutputColumnsItem {
+    let kind = match column.type_().kind() {
+        Kind::Array(item) => format!("{}[]", item.name()),
+        _ => column.type_().name().to_owned(),
+    };
+    OutputColumnsItem { name: Some(name.clone()), r#type: Some(kind) }
 }
 
 /// A repeated name gets the first number that makes it no other column's.

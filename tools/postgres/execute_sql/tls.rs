@@ -6,12 +6,12 @@ use std::sync::Arc;
 use matimo::{Error, Result};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{self, WebPkiSupportedAlgorithms};
+use rustls::crypto::{self, CryptoProvider, WebPkiSupportedAlgorithms};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
-use rustls::{DigitallySignedStruct, RootCertStore, SignatureScheme};
+use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
@@ -67,21 +67,23 @@ pub struct Tls {
 
 impl Tls {
     pub fn connector(&self) -> Result<MakeRustlsConnect> {
-        let mut config = matimo::__private::tls_config().map_err(Error::failed)?;
-        config.alpn_protocols = vec![b"postgresql".to_vec()];
-        let provider = config.crypto_provider().clone();
+        let provider = crypto_provider();
         let (algorithms, checks_name) = (provider.signature_verification_algorithms, self.mode == Mode::VerifyFull);
-        match (self.mode, self.root_certificate.as_deref()) {
-            (Mode::Disable, _) | (Mode::VerifyFull, None | Some("system")) => {}
+        let verifier: Arc<dyn ServerCertVerifier> = match (self.mode, self.root_certificate.as_deref()) {
+            (Mode::Disable, _) => Arc::new(Verifier { roots: Some(RootCertStore::empty()), checks_name, algorithms }),
+            (Mode::VerifyFull, None | Some("system")) => {
+                Arc::new(rustls_platform_verifier::Verifier::new(provider.clone()).map_err(Error::failed)?)
+            }
             // Anyone can get a certificate from a public authority, so only its name proves anything.
             (_, Some("system")) | (Mode::VerifyCa, None) => {
                 return Err(unusable("use sslmode=verify-full, or name your own authority's file in sslrootcert"));
             }
-            (_, file) => {
-                let verifier = Verifier { roots: file.map(authorities).transpose()?, checks_name, algorithms };
-                config.dangerous().set_certificate_verifier(Arc::new(verifier));
-            }
-        }
+            (_, file) => Arc::new(Verifier { roots: file.map(authorities).transpose()?, checks_name, algorithms }),
+        };
+        let builder = ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions();
+        let builder = builder.map_err(Error::failed)?.dangerous().with_custom_certificate_verifier(verifier);
+        let mut config = builder.with_no_client_auth();
+        config.alpn_protocols = vec![b"postgresql".to_vec()];
         match (&self.certificate, &self.key) {
             (Some(certificate), Some(file)) => {
                 let key = PrivateKeyDer::from_pem_file(file).map_err(|error| unreadable(file, error))?;
@@ -94,6 +96,12 @@ impl Tls {
         }
         Ok(MakeRustlsConnect::new(config))
     }
+}
+
+/// The application's provider if it has installed one, and else ring.
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange; a program that wants it installs aws-lc")]
+fn crypto_provider() -> Arc<CryptoProvider> {
+    CryptoProvider::get_default().cloned().unwrap_or_else(|| crypto::ring::default_provider().into())
 }
 
 fn unreadable(file: &str, error: impl std::fmt::Display) -> Error {

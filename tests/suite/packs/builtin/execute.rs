@@ -24,8 +24,10 @@ fn a_command_has_a_shell_and_arguments_have_none() {
 #[test]
 fn a_timeout_kills_all_that_the_command_started() {
     let sandbox = Sandbox::with(&[]);
-    let error =
-        sandbox.call("execute", json!({"command": "(sleep 1; touch late) & wait", "timeout": 100})).unwrap_err();
+    let error = sandbox
+        .call("execute", json!({"command": "echo began; (sleep 2; touch late) & wait", "timeout": 1000}))
+        .unwrap_err();
+    assert_eq!(error.details()["stdout"], "began\n");
     assert_eq!((error.code(), error.is_retryable()), (ErrorCode::Timeout, false));
     std::thread::sleep(Duration::from_millis(1_500));
     assert!(!sandbox.root.join("late").exists());

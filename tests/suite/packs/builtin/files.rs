@@ -4,10 +4,6 @@ use matimo::{Value, json};
 
 use super::Sandbox;
 
-fn edit(operation: &str, lines: &[u8], content: Option<&str>) -> Value {
-    json!({"filePath": "f", "operation": operation, "startLine": lines.first(), "endLine": lines.get(1), "content": content})
-}
-
 fn found(sandbox: &Sandbox, arguments: Value) -> String {
     let reply = sandbox.call("search", arguments).unwrap();
     let places = reply["matches"].as_array().unwrap().iter();
@@ -44,82 +40,6 @@ fn read_gives_lines_as_they_are_and_says_where_to_go_on() {
     sandbox.refuses("read", json!({"filePath": "f", "startLine": 4}), "past the file's 3 lines");
     sandbox.refuses("read", json!({"filePath": "f", "startLine": 3, "endLine": 2}), "before");
     sandbox.refuses("read", json!({"filePath": "missing"}), "`missing`");
-}
-
-#[test]
-fn edit_keeps_line_endings_and_encoding() {
-    let cases: [(&[u8], _, &[u8]); 13] = [
-        (b"a\r\nb\r\n", edit("insert", &[2], Some("x\ny")), b"a\r\nx\r\ny\r\nb\r\n"),
-        (b"a\nb\r\nc\n", edit("replace", &[2], Some("x\n")), b"a\nx\r\nc\n"),
-        (b"a\nb\nc\n", edit("replace", &[1, 2], Some("x\r\n")), b"x\nc\n"),
-        (b"a\nb\n", edit("replace", &[1], Some("")), b"\nb\n"),
-        (b"a\r\nb", edit("replace", &[2], Some("x\n")), b"a\r\nx"),
-        (b"a\r\nb", edit("append", &[], Some("c")), b"a\r\nb\r\nc"),
-        (b"a\n", edit("insert", &[2], Some("b")), b"a\nb\n"),
-        (b"", edit("append", &[1], Some("a")), b"a\n"),
-        (b"a\nb", edit("delete", &[2], None), b"a"),
-        (b"a\n\nb", edit("delete", &[3], None), b"a\n\n"),
-        (b"a\nb\n", edit("delete", &[1, 2], None), b""),
-        (b"\xef\xbb\xbfa\n", edit("insert", &[1], Some("x")), b"\xef\xbb\xbfx\na\n"),
-        (b"\xff\xfea\0\n\0", edit("replace", &[1], Some("é")), b"\xff\xfe\xe9\0\n\0"),
-    ];
-    for (before, arguments, after) in cases {
-        let sandbox = Sandbox::with(&[("f", before)]);
-        sandbox.call("edit", arguments.clone()).unwrap();
-        assert_eq!(sandbox.bytes("f"), after, "{arguments}");
-        assert_eq!(fs::read_dir(&sandbox.root).unwrap().count(), 1);
-    }
-}
-
-#[test]
-fn a_refused_edit_changes_nothing() {
-    let sandbox = Sandbox::with(&[("f", b"a\nb\n")]);
-    let stale = json!({"filePath": "f", "operation": "delete", "startLine": 1, "expectedContent": "b"});
-    for (arguments, words) in [
-        (edit("replace", &[2, 3], Some("x")), "`endLine` is past"),
-        (edit("insert", &[4], Some("x")), "`startLine` is past"),
-        (edit("delete", &[2, 1], None), "before"),
-        (edit("delete", &[], None), "`startLine` is needed"),
-        (edit("delete", &[1], Some("x")), "does not apply"),
-        (edit("insert", &[1, 2], Some("x")), "does not apply"),
-        (edit("replace", &[1], None), "`content` is needed"),
-        (edit("create", &[], Some("x")), "exists"),
-        (stale, "they hold: a"),
-    ] {
-        sandbox.refuses("edit", arguments, words);
-    }
-    assert_eq!((sandbox.bytes("f"), fs::read_dir(&sandbox.root).unwrap().count()), (b"a\nb\n".to_vec(), 1));
-}
-
-#[test]
-fn edit_creates_files_and_never_overwrites_a_backup() {
-    let sandbox = Sandbox::with(&[("d/f.txt.backup", b"mine")]);
-    sandbox.call("edit", json!({"filePath": "new/deep/f", "operation": "create", "content": "x\r\ny"})).unwrap();
-    assert_eq!(sandbox.bytes("new/deep/f"), b"x\r\ny");
-    sandbox.call("edit", json!({"filePath": "d/f.txt", "operation": "create", "content": "a\n"})).unwrap();
-    let change = json!({"filePath": "d/f.txt", "operation": "replace", "startLine": 1, "content": "b",
-        "expectedContent": "a", "backup": true});
-    let reply = sandbox.call("edit", change).unwrap();
-    assert_eq!(sandbox.bytes(reply["backupPath"].as_str().unwrap()), b"a\n");
-    assert_eq!((&reply["previousContent"], sandbox.bytes("d/f.txt.backup")), (&json!("a\n"), b"mine".to_vec()));
-}
-
-#[test]
-fn edit_leaves_no_copy_unless_it_is_asked_to() {
-    let sandbox = Sandbox::with(&[("f", b"KEY=1\n")]);
-    sandbox.call("edit", edit("append", &[], Some("b"))).unwrap();
-    assert_eq!(std::fs::read_dir(&sandbox.root).unwrap().count(), 1);
-}
-
-#[test]
-fn edits_side_by_side_lose_nothing() {
-    let sandbox = Sandbox::with(&[("f", b"")]);
-    std::thread::scope(|scope| {
-        for _ in 0..8 {
-            scope.spawn(|| sandbox.call("edit", edit("append", &[], Some("x"))).unwrap());
-        }
-    });
-    assert_eq!(sandbox.bytes("f"), b"x\n".repeat(8));
 }
 
 #[test]
@@ -187,7 +107,7 @@ fn no_path_leaves_the_root() {
 
 #[cfg(unix)]
 mod unix {
-    use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::os::unix::fs::symlink;
     use std::sync::atomic::{AtomicBool, Ordering};
 
     use super::*;
@@ -225,21 +145,6 @@ mod unix {
             contents
         });
         assert!(contents.iter().all(|content| content == "plain\n"));
-    }
-
-    #[test]
-    fn edit_keeps_permissions_and_links_inside_the_root() {
-        let sandbox = Sandbox::with(&[("real", b"a\n")]);
-        let (real, link) = (sandbox.root.join("real"), sandbox.root.join("f"));
-        symlink(&real, &link).unwrap();
-        fs::set_permissions(&real, fs::Permissions::from_mode(0o750)).unwrap();
-        sandbox.call("edit", json!({"filePath": "f", "operation": "append", "content": "b", "backup": true})).unwrap();
-        assert!(link.is_symlink() && sandbox.bytes("real") == b"a\nb\n");
-        for name in ["real", "real.backup"] {
-            assert_eq!(fs::metadata(sandbox.root.join(name)).unwrap().permissions().mode() & 0o7777, 0o750);
-        }
-        fs::set_permissions(&real, fs::Permissions::from_mode(0o444)).unwrap();
-        sandbox.refuses("edit", edit("append", &[], Some("c")), "read-only");
     }
 
     #[test]

@@ -1,6 +1,8 @@
 mod calculator;
+mod edit;
 mod execute;
 mod files;
+mod parts;
 mod web;
 
 use std::fs;

@@ -47,12 +47,12 @@ async fn a_pool_is_bounded_and_serves_only_its_own_settings() {
 #[test]
 #[ignore = "needs .ci/postgres"]
 fn runtimes_come_and_go() {
-    let database = Database::at(&url("admin", "localhost", "postgres"));
+    let database = Database::at(&url("admin", "localhost", "postgres?application_name=runtimes"));
     let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let paused = runtime();
     let first = paused.block_on(database.value(SESSION));
     for _ in 0..2 {
-        assert_ne!(runtime().block_on(database.value(SESSION)), first);
+        assert_eq!(runtime().block_on(database.value(SESSION)), first);
     }
     database.query("SELECT 1").blocking().unwrap();
     assert_eq!(paused.block_on(database.value(SESSION)), first);

@@ -1,6 +1,7 @@
 use matimo::{ErrorCode, Value, json};
 
 use super::{Database, Params};
+use crate::packs::shown_to_a_model;
 
 #[tokio::test]
 #[ignore = "needs .ci/postgres"]
@@ -71,6 +72,47 @@ async fn a_capped_reply_says_so_and_a_capped_write_is_still_whole() {
         assert_eq!((reply.rows.unwrap().len(), reply.row_count, reply.truncated.unwrap()), expected, "{sql}");
     }
     assert_eq!(database.value("SELECT ARRAY[count(*), (SELECT last_value FROM s)] FROM t").await, json!([10, 10]));
+}
+
+#[tokio::test]
+#[ignore = "needs .ci/postgres"]
+async fn a_model_that_follows_next_offset_sees_every_row_once() {
+    let setup = ["CREATE TABLE t AS SELECT n, repeat('\"', 300) AS text FROM generate_series(1, 900) AS n"];
+    let database = Database::create("offsets", &setup).await;
+    let tools = matimo::tools::postgres::toolset().with(&database.0);
+    let (mut seen, mut offset) = (Vec::new(), json!(0));
+    while !offset.is_null() {
+        let arguments = json!({"sql": "SELECT * FROM t ORDER BY n", "offset": offset});
+        let page = shown_to_a_model(&tools, "postgres-execute-sql", arguments).await;
+        seen.extend(page["rows"].as_array().unwrap().iter().map(|row| row["n"].as_i64().unwrap()));
+        offset = page["nextOffset"].clone();
+        assert_eq!(page["truncated"], !offset.is_null());
+    }
+    assert_eq!(seen, Vec::from_iter(1..=900));
+
+    let approved = async |sql: &str, offset: i64| {
+        database.call(Params::new().sql(sql).max_rows(2).offset(offset)).approved().await.map(|it| it.next_offset)
+    };
+    let write = "UPDATE t SET n = n + 1 RETURNING n";
+    assert_eq!((approved("TABLE t", 2).await.unwrap(), approved(write, 0).await.unwrap()), (Some(4), None));
+    for sql in [write, "DELETE FROM t", "VACUUM t"] {
+        assert_eq!(approved(sql, 2).await.unwrap_err().code(), ErrorCode::InvalidParameter, "{sql}");
+    }
+    assert_eq!(database.value("SELECT min(n) FROM t").await, 2);
+}
+
+#[tokio::test]
+#[ignore = "needs .ci/postgres"]
+async fn a_statement_that_refuses_a_transaction_runs_once_without_one() {
+    let body = "BEGIN INSERT INTO t VALUES (nextval('s')); COMMIT; END";
+    let procedure = format!("CREATE PROCEDURE p() LANGUAGE plpgsql AS $${body}$$");
+    let database = Database::create("unwrapped", &["CREATE TABLE t (n int)", "CREATE SEQUENCE s", &procedure]).await;
+    for sql in
+        ["CREATE INDEX CONCURRENTLY ON t (n)", "CALL public.p()", &format!("DO $${body}$$"), "DO 'BEGIN CALL p(); END'"]
+    {
+        database.run(sql).await;
+    }
+    assert_eq!(database.value("SELECT array_agg(n ORDER BY n) FROM t").await, json!([1, 2, 3]));
 }
 
 #[tokio::test]
