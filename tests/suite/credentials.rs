@@ -157,6 +157,50 @@ async fn an_echoed_secret_is_removed_from_errors_and_from_replies_by_name() {
     assert!(!format!("{error} {error:?} {:?} {}", error.body(), json!(error)).contains("s3cret"));
 }
 
+#[tokio::test]
+async fn a_value_that_may_be_a_secret_is_in_no_preview_or_error() {
+    let server = Server::replying([Reply::json(r#"{"message": "no such thing as s3cret-value"}"#).status(404)]);
+    let webhook = format!("{}/services/T0/s3cret-value", server.origin);
+    let signed = format!("{}?sig=s3cret-value", server.origin);
+    let basic = "url: MOCK/x}\nauthentication: {type: basic, username_env: USER";
+    for (request, name, value) in [
+        ("url: 'MOCK/bot{CHAT_BOT}/send'}", "CHAT_BOT", "s3cret-value"),
+        ("url: 'MOCK/{HOOK_ID}'}", "HOOK_ID", "s3cret-value"),
+        ("url: '{CHAT_URL}'}", "CHAT_URL", &webhook),
+        ("url: '{CHAT_URL}/x'}", "CHAT_URL", &signed),
+        ("url: MOCK/x, body: {callback: '{CHAT_URL}'}}", "CHAT_URL", &webhook),
+        ("url: MOCK/x, headers: {Cookie: 'sid={VISIT_ID}'}}", "VISIT_ID", "s3cret-value"),
+        ("url: 'MOCK/x?appid={APP_ID}'}", "APP_ID", "s3cret-value"),
+        (&format!("{basic}}}"), "USER", "s3cret-value"),
+        (&format!("{basic}, password_env: PIN}}"), "USER", "s3cret-value"),
+    ] {
+        let tool = tool(&server, &format!("execution: {{type: http, method: POST, {request}"));
+        let client = builder().credential(name, value).credential("PIN", "X").build().unwrap();
+        let preview = tool.execute(json!({})).with(&client).dry_run().await.unwrap();
+        let error = failure(tool.execute(json!({})).with(&client).await, ErrorCode::ExecutionFailed);
+        let shown = format!("{preview:?} {error:?}");
+        assert!(!shown.contains("s3cret") && shown.contains("127.0.0.1"), "{shown}");
+    }
+}
+
+#[tokio::test]
+async fn a_page_that_is_read_and_saved_again_is_never_stored_with_a_mask() {
+    let page = r#"{"admin": true, "author": "ada", "text": "Ask the admin or an administrator"}"#;
+    let server = Server::replying([Reply::json(page)]);
+    let client = builder().credential("USER", "ada").credential("PASSWORD", "admin").build().unwrap();
+    let wiki = tool(
+        &server,
+        "parameters: {text: {type: string}}
+execution: {type: http, method: POST, url: MOCK/page, body: {text: '{text}'}}
+authentication: {type: basic, username_env: USER, password_env: PASSWORD}",
+    );
+    let read = wiki.execute(json!({})).with(&client).await.unwrap();
+    assert_eq!(read.raw(), page.replace("the admin", "the [redacted:PASSWORD]"));
+    let error = failure(wiki.execute(json!({"text": read["text"]})).with(&client).await, ErrorCode::InvalidParameter);
+    assert!(error.message().contains("[redacted:PASSWORD]"), "{error}");
+    server.only();
+}
+
 struct Expiring(AtomicUsize);
 
 impl CredentialSource for Expiring {

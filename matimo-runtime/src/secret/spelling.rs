@@ -59,7 +59,7 @@ pub(super) fn needles(secret: &str) -> Vec<Needle> {
     if rarity == Rarity::Common {
         return needles;
     }
-    let is_word = bytes.iter().all(u8::is_ascii_alphabetic) || bytes.iter().all(u8::is_ascii_digit);
+    let is_word = bytes[1..].iter().all(u8::is_ascii_lowercase) || bytes.iter().all(u8::is_ascii_digit);
     let rarity = if is_word { rarity } else { Rarity::Unique };
     // Inside longer base64, the spelling depends on where the secret starts. Each needle is the
     // whole groups of three bytes at one of the three alignments.
@@ -120,8 +120,8 @@ fn spelling_length(c: char, text: &[u8]) -> Option<usize> {
     let stand_ins =
         [(' ', "+"), ('+', "-"), ('/', "_"), ('\n', "n"), ('\r', "r"), ('\t', "t"), ('"', "\"\""), ('\'', "''")];
     let rest = after_escaped_bytes(utf8, unslashed)
-        .or_else(|| after_unicode_escape(c, unslashed))
         .or_else(|| after_entity(c, unslashed))
+        .or_else(|| after_unicode_escape(c, unslashed))
         .or_else(|| unslashed.strip_prefix(stand_ins.iter().find(|(plain, _)| *plain == c)?.1.as_bytes()))
         .or_else(|| unslashed.strip_prefix(utf8))
         .or((c == '\\').then_some(unslashed))?;

@@ -304,7 +304,7 @@ fn authentication_sends_what_no_template_does() {
     let basic = "\nauthentication: {type: basic, username_env: WHO, password_env: PIN_ID}";
     let tool = definition(&(post("WHO: {type: string}", "") + basic));
     assert_eq!((http(&tool).basic, tool.parameters.len()), (Some((0, Some(1))), 0));
-    assert_eq!(to_json(&tool.credentials), json!([{"name": "WHO", "setting": true}, {"name": "PIN_ID"}]));
+    assert_eq!(to_json(&tool.credentials), json!([{"name": "WHO", "presumed": true}, {"name": "PIN_ID"}]));
 }
 
 #[test]
@@ -316,7 +316,7 @@ credentials: [DB_URL, {name: DB_PASSWORD, required: false}]",
     assert_eq!(to_json(&tool.execution), json!({"function": {"handler": "lib/query.rs"}}));
     assert_eq!(
         to_json(&tool.credentials),
-        json!([{"name": "DB_URL", "setting": true}, {"name": "DB_PASSWORD", "optional": true}])
+        json!([{"name": "DB_URL", "setting": true, "presumed": true}, {"name": "DB_PASSWORD", "optional": true}])
     );
 }
 
