@@ -111,7 +111,7 @@ fn is_build_output(folder: &Path) -> bool {
 }
 
 /// Whether the file says `type: provider`, which leaves the files around it free to be tools.
-fn is_provider(file: &Path) -> bool {
+pub(crate) fn is_provider(file: &Path) -> bool {
     let says_so = |entry: &str| {
         let (key, value) = entry.split_once(':').unwrap_or_default();
         let bare = |c: char| c.is_whitespace() || "\"'\u{feff}".contains(c);
@@ -119,10 +119,12 @@ fn is_provider(file: &Path) -> bool {
     };
     read(file).is_ok_and(|bytes| {
         let text = String::from_utf8_lossy(&bytes);
-        text.split(['\n', '\r'])
-            .flat_map(|line| line.split('#').take(1))
-            .flat_map(|line| line.split([',', '{', '}']))
-            .any(says_so)
+        text.contains("provider")
+            && text
+                .split(['\n', '\r'])
+                .flat_map(|line| line.split('#').take(1))
+                .flat_map(|line| line.split([',', '{', '}']))
+                .any(says_so)
     })
 }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
 
+use super::check::Provider;
 use super::findings::Findings;
 use super::source::{Source, Span};
 use super::yaml::{self, Node};
@@ -15,22 +16,25 @@ use crate::{Definition, find};
 /// at 128.
 const DEEPEST: usize = 40;
 
-/// A file that is a tool, or that is too broken to say.
+/// A file that is a tool or a provider, or that is too broken to say.
 #[derive(Default)]
 pub(super) struct ToolFile {
     /// Incomplete if any diagnostic is an error. The name is empty if it could not be read.
     pub definition: Definition,
     pub handler: Option<PathBuf>,
+    /// Present for a provider file, which has no definition.
+    pub provider: Option<Provider>,
+    pub is_parsed: bool,
     pub diagnostics: Vec<Diagnostic>,
     source: Source,
     name_at: Span,
 }
 
 impl ToolFile {
-    /// `None` for a provider, and for other YAML unless the file `must_be_a_tool`.
-    pub fn read(file: &Path, must_be_a_tool: bool) -> Option<Self> {
+    /// `None` for other YAML, unless the file `must_be_a_tool`.
+    pub fn read(file: &Path, must_be_a_tool: bool, provider: &Provider) -> Option<Self> {
         match find::read(file) {
-            Ok(bytes) => Self::check(file, &bytes, must_be_a_tool),
+            Ok(bytes) => Self::check(file, &bytes, must_be_a_tool, provider),
             Err(error) => Some(Self::unread(
                 file,
                 format!("cannot read the file: {error}"),
@@ -39,7 +43,7 @@ impl ToolFile {
         }
     }
 
-    pub fn check(file: &Path, bytes: &[u8], must_be_a_tool: bool) -> Option<Self> {
+    pub fn check(file: &Path, bytes: &[u8], must_be_a_tool: bool, provider: &Provider) -> Option<Self> {
         if bytes.len() > find::MOST_BYTES {
             let message = format!("the file is over {} MiB", find::MOST_BYTES >> 20);
             let help = "shorten it, or if it is not a tool, move it out of the tools folder";
@@ -64,9 +68,12 @@ impl ToolFile {
         if documents.is_some() && find::has_extension(file, &["json"]) {
             check_json(&source, &findings);
         }
+        tool.is_parsed = documents.is_some();
         match documents.as_deref() {
             None => tool.definition.name = written_name(source.text()),
-            Some([document]) if is_provider(document) => return None,
+            Some([document]) if is_provider(document) => {
+                tool.provider = Some(Provider::read(document, file, provider, &findings))
+            }
             Some(documents) if !must_be_a_tool && !documents.iter().any(is_tool) => return None,
             Some([]) => {
                 findings.error(Span::at(0), "the file is empty", "a tool needs at least `name` and `execution`")
@@ -76,7 +83,7 @@ impl ToolFile {
                     let message = "the file holds more than one YAML document";
                     findings.error(other.at, message, "put each tool in a file of its own");
                 }
-                (tool.definition, tool.handler) = check::definition(document, file, &findings);
+                (tool.definition, tool.handler) = check::definition(document, file, provider, &findings);
                 tool.name_at = document.get("name").unwrap_or(document).at;
             }
         }

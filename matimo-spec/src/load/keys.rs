@@ -1,7 +1,10 @@
 //! Every key of the format. The checker and the schema for editors both read these tables.
 
+mod provider;
+
 use Shape::{Any, Count, Flag, List, Map, Number, Object, OneOf, Text};
 
+pub(super) use self::provider::{ERROR_RULE, OAUTH, PROVIDER, WAIT};
 use super::findings::Warning;
 
 /// A map whose keys are fixed.
@@ -72,6 +75,8 @@ pub(super) static TOP: Section = Section { place: "at the top level", parent: No
     key("authentication", Object(&AUTHENTICATION), "How credentials are sent, where no template says."),
     key("output_schema", Map(&Any), "A JSON Schema of a successful reply."),
     key("error_handling", Object(&ERROR_HANDLING), "When to retry. Without it, nothing is retried."),
+    provider::ERRORS_KEY,
+    provider::OAUTH_KEY,
     key("rate_limiting", Object(&RATE_LIMITING), "How often one client may call the tool."),
     key("requires_approval", Shape::Either(&[Flag, OneOf(&["model"])]), "Whether every call requires approval, or only a `model`'s. By default, HTTP DELETE and commands do."),
     key("examples", List(&Object(&EXAMPLE)), "Sample calls, which are checked against the parameters."),
@@ -197,7 +202,7 @@ pub(super) static FORM_PART: Section = Section { place: "in a multipart field", 
 
 #[rustfmt::skip]
 pub(super) static AUTHENTICATION: Section = Section { place: "under `authentication`", parent: Some(&TOP), keys: &[
-    key("type", OneOf(&["none", "api_key", "bearer", "basic", "oauth2", "custom"]), "The kind of credential."),
+    key("type", OneOf(&["none", "api_key", "bearer", "basic", "oauth2", "aws_sigv4", "custom"]), "The kind of credential."),
     key("location", OneOf(&["header", "query", "body"]), "Where `secret_env_var` is sent; a header by default."),
     key("name", Text, "The header, query key or body key that carries `secret_env_var`."),
     key("scheme", Text, "The word before the secret in a header, such as `Token`."),
@@ -206,6 +211,8 @@ pub(super) static AUTHENTICATION: Section = Section { place: "under `authenticat
     key("required", Flag, "When false, a call goes ahead without its credentials."),
     key("username_env", Text, "For `basic`: the name of the credential that holds the user name."),
     key("password_env", Text, "For `basic`: the name of the credential that holds the password."),
+    key("service", Text, "For `aws_sigv4`: the service's signing name, such as `s3`."),
+    key("region", Text, "For `aws_sigv4`: the region; by default, the setting `AWS_REGION`."),
     key("secret_env_var", Text, "The name of the credential to send, where no template does."),
     key("notes", Any, "Anything, for readers."),
 ]};

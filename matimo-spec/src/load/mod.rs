@@ -10,6 +10,7 @@ mod editor;
 mod file;
 mod findings;
 mod keys;
+mod providers;
 mod source;
 mod table;
 #[doc(hidden)]
@@ -25,6 +26,7 @@ pub use braces::literal_template;
 pub use diagnostic::{Diagnostic, Severity};
 pub use editor::format_schema;
 use file::ToolFile;
+use providers::Providers;
 
 /// What the checker found.
 #[derive(Clone, Debug, Default)]
@@ -46,7 +48,7 @@ impl Report {
     fn add(&mut self, tool: ToolFile, file: &Path, path: Vec<String>) {
         let failed = tool.diagnostics.iter().any(Diagnostic::is_error);
         self.diagnostics.extend(tool.diagnostics);
-        if !failed {
+        if !failed && tool.provider.is_none() {
             self.tools.push(CheckedTool {
                 definition: tool.definition,
                 file: file.to_owned(),
@@ -73,8 +75,13 @@ pub struct CheckedTool {
 /// Checks the wanted tools under these roots, each a folder or a single file. A file that is
 /// reached twice counts once.
 pub fn check(roots: &[PathBuf], filter: &Filter) -> Report {
-    let mut run =
-        Run { filter: filter.clone(), report: Report::default(), claims: Claims::default(), seen: HashSet::new() };
+    let mut run = Run {
+        filter: filter.clone(),
+        report: Report::default(),
+        claims: Claims::default(),
+        providers: Providers::default(),
+        seen: HashSet::new(),
+    };
     for root in roots {
         run.root(root);
     }
@@ -95,7 +102,7 @@ pub fn check(roots: &[PathBuf], filter: &Filter) -> Report {
 /// only to look for a handler beside it.
 pub fn check_source(file: &Path, source: &str) -> Report {
     let mut report = Report { files: vec![file.to_owned()], ..Report::default() };
-    if let Some(tool) = ToolFile::check(file, source.as_bytes(), true) {
+    if let Some(tool) = ToolFile::check(file, source.as_bytes(), true, &Default::default()) {
         let path = naming::tool_path([], &tool.definition.name);
         report.add(tool, file, path);
     }
@@ -106,6 +113,7 @@ struct Run {
     filter: Filter,
     report: Report,
     claims: Claims,
+    providers: Providers,
     /// The real paths of the files read so far.
     seen: HashSet<PathBuf>,
 }
@@ -145,7 +153,11 @@ impl Run {
             return true;
         }
         let is_definition = find::is_definition(&file);
-        let Some(mut tool) = ToolFile::read(&file, is_definition || relative.is_none()) else {
+        let shared = self.providers.for_file(root, &file, &mut self.report);
+        if self.providers.is_provider(&real) {
+            return false;
+        }
+        let Some(mut tool) = ToolFile::read(&file, is_definition || relative.is_none(), &shared.provider) else {
             self.note_read(&file, real);
             return false;
         };
@@ -171,7 +183,15 @@ impl Run {
                 tool.refuse_name(&file, message, help);
             }
         }
-        self.report.add(tool, &file, path);
+        if let Some([first, second]) = &shared.rivals {
+            let message = format!("both {} and {} would apply to this tool", first.display(), second.display());
+            tool.refuse_name(&file, message, "give each provider file a folder of its own, with its tools".to_owned());
+        }
+        if shared.is_broken {
+            self.report.diagnostics.extend(tool.diagnostics);
+        } else {
+            self.report.add(tool, &file, path);
+        }
         true
     }
 

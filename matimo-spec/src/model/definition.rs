@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Field, Http, Kind, Pagination, Part, Schema, Template, is_default};
+use super::{Authentication, ErrorRule, Field, Http, Kind, Pagination, Part, Schema, Template, is_default};
 
 /// How long an attempt may take when the definition does not say.
 pub const DEFAULT_TIMEOUT_MS: u64 = 30_000;
@@ -25,6 +25,9 @@ pub struct Definition {
     /// What the operator supplies.
     #[serde(skip_serializing_if = "is_default")]
     pub credentials: Vec<Credential>,
+    /// How a token is obtained or the request signed, if that takes more than the credentials.
+    #[serde(skip_serializing_if = "is_default")]
+    pub authentication: Option<Authentication>,
     /// What a call does.
     pub execution: Execution,
     /// How a function tool's listing continues. An HTTP tool's is in its [`Http`].
@@ -46,6 +49,9 @@ pub struct Definition {
     /// Absent means that nothing is retried.
     #[serde(skip_serializing_if = "is_default")]
     pub retry: Option<Retry>,
+    /// How the service words its failures. The first rule that a reply meets applies.
+    #[serde(skip_serializing_if = "is_default")]
+    pub errors: Vec<ErrorRule>,
     /// How often one client may call the tool.
     #[serde(skip_serializing_if = "is_default")]
     pub rate_limit: Option<RateLimit>,

@@ -1,12 +1,16 @@
 //! The checked form of a tool. It travels from compiler to program as JSON, so fields at their
 //! default are left out.
 
+mod authentication;
 mod definition;
+mod error_rule;
 mod http;
 mod schema;
 mod template;
 
+pub use authentication::*;
 pub use definition::*;
+pub use error_rule::*;
 pub use http::*;
 pub use schema::*;
 pub use template::*;

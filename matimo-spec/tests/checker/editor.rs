@@ -59,8 +59,8 @@ fn the_reference_names_every_key_and_word() {
             _ => {}
         }
     }
-    let page = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/format.md");
-    let page = std::fs::read_to_string(page).unwrap().to_lowercase();
+    let read = |page| std::fs::read_to_string(format!("{}/../docs/{page}.md", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let page = ["format", "providers"].map(read).concat().to_lowercase();
     let (schema, mut found) = (format_schema(), Vec::new());
     names(&schema, &mut found);
     assert!(found.contains(&"burst_size"));

@@ -14,7 +14,7 @@ fn tool(name: &str) -> String {
 }
 
 /// A temporary folder that holds `tools/`, and that root.
-fn tree<T: AsRef<[u8]>>(files: &[(&str, T)]) -> (TempDir, PathBuf) {
+pub fn tree<T: AsRef<[u8]>>(files: &[(&str, T)]) -> (TempDir, PathBuf) {
     let folder = TempDir::new().unwrap();
     let root = folder.path().join("tools");
     for (name, content) in files {
@@ -25,7 +25,7 @@ fn tree<T: AsRef<[u8]>>(files: &[(&str, T)]) -> (TempDir, PathBuf) {
     (folder, root)
 }
 
-fn check(root: &Path) -> Report {
+pub fn check(root: &Path) -> Report {
     load::check(&[root.to_owned()], &Filter::default())
 }
 

@@ -4,6 +4,7 @@ mod editor;
 mod files;
 mod lowering;
 mod mistakes;
+mod providers;
 mod robustness;
 
 use std::path::Path;

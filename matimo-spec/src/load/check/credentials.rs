@@ -2,7 +2,8 @@
 
 use heck::ToSnakeCase;
 
-use super::authentication::Authentication;
+use super::authentication::{Authentication, Scheme};
+use super::provider::Provider;
 use crate::load::braces::placeholder_names;
 use crate::load::findings::Findings;
 use crate::load::keys;
@@ -42,7 +43,17 @@ pub(super) struct Known {
     required: Option<bool>,
 }
 
+/// What a provider file says of a credential, for the tools that use it.
+#[derive(Clone, PartialEq)]
+pub(super) struct Declared {
+    name: String,
+    is_secret: bool,
+    is_plain: bool,
+    required: Option<bool>,
+}
+
 pub(super) struct Credentials<'a> {
+    inherited: Vec<Declared>,
     known: Vec<Known>,
     used: usize,
     required_by_default: bool,
@@ -53,15 +64,16 @@ pub(super) struct Credentials<'a> {
 
 impl<'a> Credentials<'a> {
     /// Those that `credentials` and `authentication` name.
-    pub fn listed(top: Table<'a>, authentication: &Authentication<'a>) -> Self {
+    pub fn listed(top: Table<'a>, authentication: &Authentication<'a>, provider: &Provider) -> Self {
         let headers = top.get("execution").and_then(|it| it.node.get("headers"));
         let in_authorization = (headers.into_iter().flat_map(|headers| headers.entries()))
             .filter(|header| header.key.eq_ignore_ascii_case("authorization"))
             .flat_map(|header| placeholder_names(header.value.spelling().unwrap_or_default()));
         let mut credentials = Self {
+            inherited: provider.credentials.clone(),
             known: Vec::new(),
             used: 0,
-            required_by_default: authentication.required,
+            required_by_default: !authentication.scheme.is_optional,
             in_authorization: in_authorization.take(MAX_CREDENTIALS).collect(),
             findings: top.item.findings,
         };
@@ -75,18 +87,21 @@ impl<'a> Credentials<'a> {
             };
             if let Some(name) = name.and_then(variable) {
                 let known = credentials.add(name, item.node.at);
-                (known.declared_at, known.required) = (Some(item.node.at), required);
-                (known.is_secret, known.is_plain) = (secret == Some(true), secret == Some(false));
+                (known.declared_at, known.required) = (Some(item.node.at), required.or(known.required));
+                if let Some(secret) = secret {
+                    (known.is_secret, known.is_plain) = (secret, !secret);
+                }
             }
         }
-        if let Some((name, at)) = authentication.username {
-            let user = credentials.add(name, at);
+        let Scheme { username, password, secret, .. } = &authentication.scheme;
+        if let Some(name) = username {
+            let user = credentials.add(name, authentication.at("username_env"));
             user.is_user_name = true;
             // Without a password, the user name is the key.
-            user.is_secret |= authentication.password.is_none();
+            user.is_secret |= password.is_none();
         }
-        for (name, at) in [authentication.password, authentication.secret].into_iter().flatten() {
-            credentials.add(name, at).is_secret = true;
+        for name in [password, secret].into_iter().flatten() {
+            credentials.add(name, authentication.at("type")).is_secret = true;
         }
         credentials
     }
@@ -127,6 +142,12 @@ impl<'a> Credentials<'a> {
         let position = *self.add(name, at).position.get_or_insert(next);
         self.used = next.max(position + 1);
         position
+    }
+
+    /// The position of a credential that a call can do without.
+    pub fn optional(&mut self, name: &str, at: Span) -> usize {
+        self.add(name, at).required.get_or_insert(false);
+        self.position(name, at)
     }
 
     /// The position of the setting that `item` names. Its value becomes an argument, and is shown.
@@ -185,10 +206,25 @@ impl<'a> Credentials<'a> {
                 self.findings.error(at, message, help);
                 self.known.pop();
             }
-            self.known.push(Known { name: name.to_owned(), ..Known::default() });
+            let mut known = Known { name: name.to_owned(), ..Known::default() };
+            if let Some(said) = self.inherited.iter().find(|declared| declared.name == name) {
+                (known.is_secret, known.is_plain, known.required) = (said.is_secret, said.is_plain, said.required);
+            }
+            self.known.push(known);
             self.known.len() - 1
         });
         &mut self.known[index]
+    }
+
+    /// What a provider file and those further out say, the nearest first.
+    pub fn declared(&self) -> Vec<Declared> {
+        let own = self.known.iter().map(|&Known { ref name, is_secret, is_plain, required, .. }| Declared {
+            name: name.clone(),
+            is_secret,
+            is_plain,
+            required,
+        });
+        own.chain(self.inherited.iter().cloned()).collect()
     }
 
     /// The credentials that are used, each at its position.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::authentication::Authentication;
+use super::provider::Provider;
 use super::scope::{Scope, literal_parts};
 use super::{body, encodings, free_entries, replies, url};
 use crate::load::findings::Warning;
@@ -11,7 +12,12 @@ use crate::load::table::{Item, Table};
 use crate::load::yaml::Yaml;
 use crate::{Http, Method, Node, QueryPair, Template};
 
-pub(super) fn read<'a>(table: Table<'a>, authentication: &Authentication<'a>, scope: &mut Scope<'a>) -> Http {
+pub(super) fn read<'a>(
+    table: Table<'a>,
+    provider: &Provider,
+    authentication: &Authentication<'a>,
+    scope: &mut Scope<'a>,
+) -> Http {
     let method = table.choice("method");
     let method = Method::ALL.into_iter().find(|it| Some(it.as_str()) == method);
     let mut http =
@@ -29,7 +35,8 @@ pub(super) fn read<'a>(table: Table<'a>, authentication: &Authentication<'a>, sc
         warn_of_dropped_text(&key, Some(&value), item, scope);
         http.query.push(QueryPair(key, Some(value)));
     }
-    http.headers = headers(table.get("headers"), scope);
+    http.headers = headers(table.get("headers"), provider, scope);
+    provider.add_headers(table, authentication, table.get("body").is_some(), scope, &mut http);
     if let Some(item) = table.get("body") {
         body::read(item, scope, &mut http);
     }
@@ -39,7 +46,7 @@ pub(super) fn read<'a>(table: Table<'a>, authentication: &Authentication<'a>, sc
         http.open_origin = url::check_origin(url, &http.origin, scope);
     }
     encodings::mark_sources(&http.encodings, scope);
-    http.success_when = replies::success_when(table);
+    http.success_when = replies::success_when(table).or_else(|| provider.default_success_when(table));
     http.pagination = replies::pagination(table, Some(&http), scope);
     http
 }
@@ -84,9 +91,10 @@ fn warn_of_dropped_text(key: &str, value: Option<&Template>, item: Item<'_>, sco
     }
 }
 
-fn headers(map: Option<Item<'_>>, scope: &mut Scope<'_>) -> Vec<(String, Template)> {
+pub(super) fn headers(map: Option<Item<'_>>, provider: &Provider, scope: &mut Scope<'_>) -> Vec<(String, Template)> {
     let mut seen = HashSet::new();
-    let headers = free_entries(map).map(|(at, item)| {
+    let is_dropped = |item: &Item<'_>| item.node.is_null() && provider.has_header(item.name);
+    let headers = free_entries(map).filter(|(_, item)| !is_dropped(item)).map(|(at, item)| {
         let name = scope.literal(item.name, at, "a header's name", KEY_HELP);
         check_header_name(&name, at, item);
         if !seen.insert(name.to_ascii_lowercase()) {

@@ -6,12 +6,15 @@ mod bounds;
 mod command;
 mod credentials;
 mod encodings;
+mod error_rules;
 mod examples;
 mod function;
 mod http;
+mod oauth;
 mod output;
 mod parameters;
 mod policy;
+mod provider;
 mod replies;
 mod safety;
 mod scope;
@@ -28,13 +31,19 @@ use super::yaml::{Node, Yaml};
 use crate::{Definition, Execution, nearest};
 use authentication::Authentication;
 use credentials::Credentials;
+pub(super) use provider::Provider;
 use scope::Scope;
 
 /// The longest name that every model API takes.
 const LONGEST_NAME: usize = 64;
 
 /// The definition, which is complete only if no error was reported, and its handler's file.
-pub(super) fn definition(document: &Node<'_>, file: &Path, findings: &Findings<'_>) -> (Definition, Option<PathBuf>) {
+pub(super) fn definition(
+    document: &Node<'_>,
+    file: &Path,
+    provider: &Provider,
+    findings: &Findings<'_>,
+) -> (Definition, Option<PathBuf>) {
     if let Some(allow) = document.get("allow").filter(|allow| !allow.is_null()) {
         allow_warnings(Item::new("allow", allow, findings));
     }
@@ -51,14 +60,15 @@ pub(super) fn definition(document: &Node<'_>, file: &Path, findings: &Findings<'
         return Default::default();
     };
     let mut definition = about(top);
-    let authentication = Authentication::read(top);
-    let mut credentials = Credentials::listed(top, &authentication);
+    let authentication = Authentication::read(top, provider);
+    let mut credentials = Credentials::listed(top, &authentication, provider);
     let parameters = parameters::read(top, &mut credentials);
     let mut scope = Scope::new(parameters, credentials, findings);
-    let handler = execution(top, file, &authentication, &mut scope, &mut definition);
+    let handler = execution(top, file, provider, &authentication, &mut scope, &mut definition);
     definition.examples = examples::read(top, &scope);
     (definition.parameters, definition.credentials) = scope.finish();
     definition.retry = policy::retry(top);
+    provider.complete(top, &authentication, &mut definition);
     definition.rate_limit = policy::rate_limit(top);
     output::read(top, &mut definition);
     safety::read(top, &mut definition);
@@ -125,6 +135,7 @@ fn is_portable(name: &str, symbols: &str) -> bool {
 fn execution<'a>(
     top: Table<'a>,
     file: &Path,
+    provider: &Provider,
     authentication: &Authentication<'a>,
     scope: &mut Scope<'a>,
     definition: &mut Definition,
@@ -163,7 +174,7 @@ fn execution<'a>(
         authentication.check_effect(scope, "pass one under `env`, as in `TOKEN: '{API_TOKEN}'`");
         Execution::Command(command)
     } else {
-        Execution::Http(Box::new(http::read(table, authentication, scope)))
+        Execution::Http(Box::new(http::read(table, provider, authentication, scope)))
     };
     // After an error, a parameter is most likely unsent because of that error.
     if item.findings.errors() == errors {

@@ -76,7 +76,7 @@ fn sends(http: &Http, slot: usize) -> bool {
     is_sent(slot) || http.encodings.iter().any(|it| it.sources.contains(&slot) && is_sent(it.target))
 }
 
-fn pointer(table: Table<'_>, key: &'static str) -> Option<String> {
+pub(super) fn pointer(table: Table<'_>, key: &'static str) -> Option<String> {
     let item = table.get(key)?;
     let text = item.text()?;
     let help = if !text.is_empty() && !text.starts_with('/') {

@@ -1,0 +1,105 @@
+//! Finding the provider files that apply to a tool.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::check::Provider;
+use super::file::ToolFile;
+use super::{Diagnostic, Report};
+use crate::find;
+
+/// What each folder's tools share. Each provider file is checked once, when it is first needed.
+#[derive(Default)]
+pub(super) struct Providers {
+    by_folder: HashMap<PathBuf, Shared>,
+    /// The real paths of the provider files, good or bad.
+    files: HashSet<PathBuf>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Shared {
+    pub provider: Rc<Provider>,
+    /// A provider file has an error, so the tools below it are incomplete.
+    pub is_broken: bool,
+    /// Two files that apply from one folder, which is a fault only if there is a tool to apply to.
+    pub rivals: Option<[PathBuf; 2]>,
+}
+
+impl Providers {
+    /// What applies to `file`, which is under `root` or is `root` itself.
+    pub fn for_file(&mut self, root: &Path, file: &Path, report: &mut Report) -> Shared {
+        match file.parent().filter(|_| file != root) {
+            Some(folder) => self.in_folder(folder, report, |this, report| this.for_file(root, folder, report), true),
+            None => self.above(&root.canonicalize().unwrap_or_default(), report),
+        }
+    }
+
+    pub fn is_provider(&self, real_path: &Path) -> bool {
+        self.files.contains(real_path)
+    }
+
+    /// A tool means the same whichever of its folders is the root, so the search goes on upward,
+    /// as far as the folder of the package or repository.
+    fn above(&mut self, path: &Path, report: &mut Report) -> Shared {
+        let is_top = ["Cargo.toml", ".git"].iter().any(|marker| path.join(marker).exists());
+        match path.parent().filter(|folder| !is_top && !is_open_to_all(folder)) {
+            Some(folder) => self.in_folder(folder, report, |this, report| this.above(folder, report), false),
+            None => Shared::default(),
+        }
+    }
+
+    fn in_folder(
+        &mut self,
+        folder: &Path,
+        report: &mut Report,
+        outer: impl FnOnce(&mut Self, &mut Report) -> Shared,
+        takes_any_name: bool,
+    ) -> Shared {
+        if let Some(shared) = self.by_folder.get(folder) {
+            return shared.clone();
+        }
+        let outer = outer(self, report);
+        let (mut shared, mut applied) = (outer.clone(), None);
+        for file in candidates(folder, takes_any_name) {
+            let Some(checked) = ToolFile::read(&file, false, &outer.provider) else { continue };
+            if checked.provider.is_none() && checked.is_parsed {
+                continue;
+            }
+            shared.is_broken |= checked.diagnostics.iter().any(Diagnostic::is_error);
+            if self.files.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
+                report.files.push(file.clone());
+                report.diagnostics.extend(checked.diagnostics);
+            }
+            if let Some(provider) = checked.provider.filter(|provider| *provider != *outer.provider) {
+                shared.rivals = applied.replace(file.clone()).map(|first| [first, file]).or(shared.rivals);
+                shared.provider = Rc::new(provider);
+            }
+        }
+        self.by_folder.insert(folder.to_owned(), shared.clone());
+        shared
+    }
+}
+
+/// The files in a folder that seem to be providers, sorted.
+fn candidates(folder: &Path, takes_any_name: bool) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let names = entries.map(|entry| PathBuf::from(entry.file_name())).filter(|name| {
+        let is_usual = name.file_stem().is_some_and(|stem| stem == "provider") || find::is_definition(name);
+        let is_hidden = name.as_os_str().as_encoded_bytes().starts_with(b".");
+        find::has_extension(name, &["yaml", "yml", "json"]) && (is_usual || takes_any_name && !is_hidden)
+    });
+    let mut files: Vec<_> = names.map(|name| folder.join(name)).filter(|file| find::is_provider(file)).collect();
+    files.sort();
+    files
+}
+
+/// Anyone could put a file in a folder such as `/tmp`, and so choose where tokens are sent.
+fn is_open_to_all(folder: &Path) -> bool {
+    #[cfg(unix)]
+    let is_open = |metadata: fs::Metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o002 != 0;
+    #[cfg(not(unix))]
+    let is_open = |_| folder.parent().is_none();
+    fs::metadata(folder).map_or(true, is_open)
+}
