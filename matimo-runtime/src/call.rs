@@ -39,7 +39,13 @@ impl State {
         loop {
             match self {
                 Self::Running(future) => return future.as_mut().poll(context),
-                Self::Ready(_) => *self = Self::Running(Box::pin(pipeline::run(self.take()?))),
+                Self::Ready(_) => {
+                    let mut invocation = self.take()?;
+                    *self = Self::Running(match invocation.options.runner.take() {
+                        Some(runner) => runner(invocation),
+                        None => Box::pin(pipeline::run(invocation)),
+                    });
+                }
             }
         }
     }

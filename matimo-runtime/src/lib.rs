@@ -39,7 +39,7 @@ mod tool_options;
 mod toolset;
 mod typed;
 
-pub use agent::{Dialect, NotStrict, Shown, StrictSchemas};
+pub use agent::{Dialect, Image, NotStrict, Shown, StrictSchemas};
 pub use approval::ApprovalRequest;
 pub use call::{Call, DryRun};
 pub use call_info::Caller;

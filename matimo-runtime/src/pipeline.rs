@@ -46,7 +46,11 @@ pub(crate) struct Options {
     pub parent: Option<Context>,
     /// A next page's URL, in place of the rendered one.
     pub page_url: Option<Box<url::Url>>,
+    /// What awaiting the call does in place of [`run`], such as going on to a later page.
+    pub runner: Option<Runner>,
 }
+
+pub(crate) type Runner = std::sync::Arc<dyn Fn(Invocation) -> crate::BoxFuture<'static, Result<Reply>> + Send + Sync>;
 
 impl Invocation {
     pub fn new(tool: Tool, arguments: Arguments) -> Self {
@@ -169,7 +173,7 @@ impl Job {
         match outcome {
             Err(error) => Err(error.redacted(&self.credentials.redactor())),
             Ok(output) => {
-                let mut reply = Reply::new(output, self.tool, self.slots, self.credentials);
+                let mut reply = Reply::new(output, self.tool, self.slots, self.credentials).checked()?;
                 if self.options.redact_reply {
                     reply.redact();
                 }

@@ -158,3 +158,99 @@ async fn calls_run_at_once_and_are_answered_in_order() {
     // Spawned, as a server would, which also shows that the future is `Send`.
     assert_eq!(tokio::spawn(async move { contents(&tools, &calls).await }).await.unwrap(), ["40", "20", "0"]);
 }
+
+/// A whole response with one call to `t`, which stopped for this reason.
+fn response(dialect: Dialect, reason: &str) -> Value {
+    match dialect {
+        Dialect::OpenAiChat => json!({"choices": [{"finish_reason": reason, "message": {
+            "tool_calls": [{"id": "a", "function": {"name": "t", "arguments": "{}"}}],
+        }}]}),
+        Dialect::OpenAiResponses => json!({"status": reason, "output": [
+            {"type": "function_call", "call_id": "a", "name": "t", "arguments": "{}"},
+        ]}),
+        Dialect::Anthropic => {
+            json!({"stop_reason": reason, "content": [{"type": "tool_use", "id": "a", "name": "t", "input": {}}]})
+        }
+        Dialect::Gemini => {
+            json!({"candidates": [{"finishReason": reason, "content": {"parts": [{"functionCall": {"name": "t"}}]}}]})
+        }
+        Dialect::Bedrock => json!({"stopReason": reason, "output": {"message": {
+            "content": [{"toolUse": {"toolUseId": "a", "name": "t", "input": {}}}],
+        }}}),
+        _ => json!({"name": "t"}),
+    }
+}
+
+#[tokio::test]
+async fn no_call_runs_from_a_reply_that_was_cut_off_or_refused() {
+    let server = Server::start();
+    let tools = set(tool(&server, GET));
+    let assert_refused = async |dialect, reply: Value, why: &str| {
+        let answer = Value::from(tools.answer(dialect, &reply).await.unwrap()).to_string();
+        assert!(answer.contains("none of its calls ran") && answer.contains(why), "{answer}");
+        assert!(server.take().is_empty(), "{reply}");
+    };
+    for (dialect, finished, unfinished) in [
+        (Dialect::OpenAiChat, "tool_calls", &["length", "content_filter", "error"][..]),
+        (Dialect::OpenAiResponses, "completed", &["incomplete", "failed", "cancelled", "in_progress"]),
+        (Dialect::Anthropic, "tool_use", &["max_tokens", "refusal", "model_context_window_exceeded"]),
+        (Dialect::Gemini, "STOP", &["MAX_TOKENS", "SAFETY", "MALFORMED_FUNCTION_CALL", "OTHER"]),
+        (
+            Dialect::Bedrock,
+            "tool_use",
+            &["max_tokens", "guardrail_intervened", "content_filtered", "malformed_tool_use"],
+        ),
+    ] {
+        tools.answer(dialect, &response(dialect, finished)).await.unwrap();
+        server.only();
+        for reason in unfinished {
+            assert_refused(dialect, response(dialect, reason), reason).await;
+        }
+    }
+    let mut chat = response(Dialect::OpenAiChat, "stop")["choices"][0]["message"].take();
+    chat["refusal"] = "I can't.".into();
+    assert_refused(Dialect::OpenAiChat, chat, "was refused").await;
+    let mut items = response(Dialect::OpenAiResponses, "")["output"].take();
+    items[0]["status"] = "incomplete".into();
+    assert_refused(Dialect::OpenAiResponses, items, "incomplete").await;
+}
+
+/// The start of a PNG that is this many pixels wide.
+fn png(width: u32) -> Vec<u8> {
+    [&b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"[..], &width.to_be_bytes(), &[0, 0, 0, 1], &[0; 300_000]].concat()
+}
+
+#[tokio::test]
+async fn an_image_is_given_as_one_where_the_api_takes_it() {
+    use base64::Engine;
+    let data = base64::engine::general_purpose::STANDARD.encode(png(1));
+    let server = Server::replying([Reply::bytes("image/jpeg", png(1))]);
+    let tools = set(tool(&server, GET));
+    let inline = json!({"inlineData": {"mimeType": "image/png", "data": data}});
+    for (dialect, model, pointer, expected) in [
+        (Dialect::OpenAiResponses, "", "/output/0/image_url", json!(format!("data:image/png;base64,{data}"))),
+        (
+            Dialect::Anthropic,
+            "",
+            "/content/0/content/0/source",
+            json!({"type": "base64", "media_type": "image/png", "data": data}),
+        ),
+        (Dialect::Gemini, "gemini-3.1-pro", "/parts/0/functionResponse/parts/0", inline.clone()),
+        (Dialect::Gemini, "gemini-2.5-flash", "/parts/1", inline),
+        (
+            Dialect::Bedrock,
+            "",
+            "/content/0/toolResult/content/0/image",
+            json!({"format": "png", "source": {"bytes": data}}),
+        ),
+        (Dialect::Mcp, "", "/content/0", json!({"type": "image", "data": data, "mimeType": "image/png"})),
+    ] {
+        let mut reply = response(dialect, "completed");
+        reply["modelVersion"] = model.into();
+        assert!(tools.answer(dialect, &reply).await.unwrap()[0].pointer(pointer) == Some(&expected), "{dialect}");
+    }
+    for unfit in [png(8_001), b"\xff no image".to_vec()] {
+        let server = Server::replying([Reply::bytes("image/png", unfit)]);
+        assert!(tool(&server, GET).execute(json!({})).await.unwrap().image_for_model().is_none());
+    }
+}

@@ -1,5 +1,6 @@
 //! The integration tests, in one binary so that they link once.
 
+mod agent_advice;
 mod agent_calls;
 mod agent_results;
 mod agent_search;

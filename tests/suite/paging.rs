@@ -41,6 +41,24 @@ async fn each_kind_of_paging_reaches_every_item_and_stops() {
             &["/x", "/y?n=2"],
             json!({"n": 2}),
         ),
+        (
+            "{type: cursor, items: /i, last_item: '', parameter: at, has_more: /more}",
+            &[r#"{"i": [1, 2], "more": true}"#, r#"{"i": [3], "more": false}"#],
+            &["/x", "/x?at=2"],
+            json!({"at": "2"}),
+        ),
+        (
+            "{type: cursor, items: /i, next: /next, parameter: at, unique_by: '', total: /t}",
+            &[r#"{"i": [1, 2], "next": "a", "t": 3}"#, r#"{"i": [1, 3], "t": 3}"#],
+            &["/x", "/x?at=a"],
+            json!({"at": "a"}),
+        ),
+        (
+            "{type: offset, parameter: n, items: /i, total: /t, has_more: /more}",
+            &[r#"{"i": [1, 2], "t": 2, "more": "true"}"#, r#"{"i": [3], "t": 2, "more": false}"#],
+            &["/x", "/x?n=2"],
+            json!({"n": 2}),
+        ),
         ("{type: page, parameter: n}", &["[1, 2]", "[3]", "[]"], &["/x", "/x?n=2", "/x?n=3"], json!({"n": 2})),
         (
             "{type: page, parameter: n, items: /i, total: /t}",
@@ -111,16 +129,16 @@ async fn a_listing_that_would_never_end_is_an_error() {
         paged(server, pagination).execute(json!({})).items().max_pages(5).all().await
     };
     let stuck = Server::replying([Reply::json(r#"{"i": [1], "next": "same"}"#)]);
-    assert!(failure(all(&stuck, cursor).await, ErrorCode::ExecutionFailed).message().contains("already sent"));
+    assert!(failure(all(&stuck, cursor).await, ErrorCode::UnexpectedReply).message().contains("already sent"));
     let deaf = Server::replying([Reply::json("[1]")]);
     assert!(
-        failure(all(&deaf, "{type: page, parameter: n}").await, ErrorCode::ExecutionFailed).message().contains("twice")
+        failure(all(&deaf, "{type: page, parameter: n}").await, ErrorCode::UnexpectedReply).message().contains("twice")
     );
     let growing = Server::answering(|request| Reply::json(json!({"i": [1], "next": "x".repeat(request.target.len())})));
     assert!(failure(all(&growing, cursor).await, ErrorCode::ExecutionFailed).message().contains("5 pages"));
     assert_eq!(growing.take().len(), 5);
     let odd = Server::replying([Reply::json(r#"{"i": {}}"#)]);
-    assert!(failure(all(&odd, cursor).await, ErrorCode::ExecutionFailed).message().contains("no array"));
+    assert!(failure(all(&odd, cursor).await, ErrorCode::UnexpectedReply).message().contains("no array"));
 }
 
 #[tokio::test]
@@ -129,7 +147,7 @@ async fn a_part_of_a_listing_does_not_pass_for_the_whole() {
     let listing = paged(&server, "{type: cursor, items: /i, next: /nxet, parameter: at, has_more: /more}");
     let mut items = listing.execute(json!({})).items();
     assert_eq!(items.next().await.unwrap().unwrap(), 1);
-    assert!(failure(items.next().await.unwrap(), ErrorCode::ExecutionFailed).message().contains("there is more"));
+    assert!(failure(items.next().await.unwrap(), ErrorCode::UnexpectedReply).message().contains("there is more"));
 }
 
 #[tokio::test]
@@ -153,4 +171,88 @@ execution: {{type: function, code: t, pagination: {{type: offset, parameter: n, 
         assert_eq!(items, [json!({"n": null, "approved": asks}), json!({"n": 1, "approved": asks})]);
         assert_eq!(asked.load(Ordering::Relaxed), u32::from(asks));
     }
+}
+
+const CURSOR: &str = "{type: cursor, items: /i, next: /next, parameter: at}";
+
+#[tokio::test]
+async fn a_listing_never_ends_early_in_silence() {
+    let (first, offset) = (r#"{"i": [1], "next": "a", "t": 6}"#, "{type: offset, parameter: n, items: /i, total: /t}");
+    for (pagination, pages, expected) in [
+        (CURSOR, &[first, r#"{"error": "quota exceeded"}"#][..], "reports an error"),
+        (CURSOR, &[first, r#"{"i": [], "errors": [{"code": 7}]}"#], "reports an error"),
+        (CURSOR, &[first, r#"{"t": 6, "status": "FAILED"}"#], "reports an error"),
+        (CURSOR, &[first, r#"{"reason": "quota"}"#], "nothing else in common"),
+        (CURSOR, &[r#"{"message": "Bad credentials"}"#], "reports an error"),
+        (CURSOR, &[r#"{"data": {"rows": [1]}}"#], "no array of items at `/i`"),
+        (CURSOR, &["[1, 2]"], "no array of items at `/i`"),
+        (CURSOR, &["Try later"], "no array of items at `/i`"),
+        (offset, &[first, r#"{"i": [], "t": 6}"#], "after 1 of the 6 items"),
+        (offset, &[first, r#"{"i": [], "t": 0}"#], "after 1 of the 6 items"),
+        ("{type: page, parameter: n, items: /i, total: /t}", &[first, r#"{"t": 6}"#], "after 1 of the 6 items"),
+        ("{type: cursor, items: /i, next: /nxet, parameter: at, total: /t}", &[first], "after 1 of the 6 items"),
+        ("{type: link, items: /i, total: /t}", &[first], "after 1 of the 6 items"),
+        ("{type: link, items: /i, total: /t, max_items: 1}", &[first], "only the first 1 of these 6"),
+        ("{type: offset, parameter: n, items: /i, total: /t, max_items: 1}", &[first], "only the first 1 of these 6"),
+        ("{type: link, items: /i, incomplete: /x}", &[r#"{"i": [1], "x": true}"#], "incomplete"),
+        ("{type: cursor, items: /i, last_item: /id, parameter: at}", &[first], "no cursor at `/id`"),
+        (
+            "{type: cursor, items: /i, next: /next, parameter: at, has_more: /more}",
+            &[first, r#"{"i": [], "next": "a", "more": true}"#],
+            "there is more",
+        ),
+    ] {
+        let server = Server::replying(pages.iter().map(Reply::json));
+        let outcome = paged(&server, pagination).execute(json!({})).items().all().await;
+        let error = failure(outcome, ErrorCode::UnexpectedReply);
+        assert!(error.message().contains(expected) && !error.is_retryable(), "{pagination}: {error}");
+        assert_eq!((error.body(), server.take().len()), (pages.last().copied(), pages.len()), "{pagination}");
+    }
+}
+
+#[tokio::test]
+async fn an_empty_page_or_a_late_start_is_no_fault() {
+    let counted = "{type: cursor, items: /i, next: /next, parameter: at, total: /t}";
+    for (pagination, arguments, page, count) in [
+        (CURSOR, json!({}), r#"{"estimate": 0, "error": null, "warnings": ["old"]}"#, 0),
+        (CURSOR, json!({}), r#"{"i": [], "message": "No results"}"#, 0),
+        (counted, json!({}), r#"{"t": 0}"#, 0),
+        (counted, json!({"at": "late"}), r#"{"i": [6], "t": 6}"#, 1),
+        ("{type: offset, parameter: n, items: /i, total: /t}", json!({"n": 9}), r#"{"i": [], "t": 6}"#, 0),
+    ] {
+        let server = Server::replying([Reply::json(page)]);
+        assert_eq!(paged(&server, pagination).execute(arguments).items().all().await.unwrap().len(), count, "{page}");
+    }
+}
+
+#[tokio::test]
+async fn a_short_last_page_has_no_next_one() {
+    let server = Server::replying([Reply::json(r#"{"i": [1], "t": 41, "pages": 3}"#)]);
+    for (more_keys, arguments) in [(", total_pages: /pages", json!({"page": 3})), ("", json!({"page": 3, "count": 20}))]
+    {
+        let yaml = format!(
+            "parameters: {{page: {{type: integer}}, count: {{type: integer, max: 100}}}}
+execution:
+  {{type: http, method: GET, url: 'MOCK/?page={{page}}&count={{count}}',
+   pagination: {{type: page, parameter: page, items: /i, total: /t{more_keys}}}}}"
+        );
+        let page = tool(&server, &yaml).execute(arguments).await.unwrap();
+        assert_eq!((page.next_page(), page.listing_gap()), (None, None));
+    }
+}
+
+#[tokio::test]
+async fn a_model_is_told_of_a_gap_and_a_pages_error_shows_no_secret() {
+    let server = Server::replying([Reply::json(r#"{"i": [1], "t": 5000, "echo": "s3cret-value"}"#)]);
+    let yaml = "execution: {type: http, method: GET, url: 'MOCK/?key={API_KEY}', \
+                pagination: {type: link, items: /i, total: /t, max_items: 1000}}";
+    let client = Client::builder().credential("API_KEY", "s3cret-value").build().unwrap();
+    let call = || tool(&server, yaml).execute(json!({})).with(&client);
+    let shown = call().await.unwrap().for_model().to_string();
+    assert!(
+        shown.contains("only the first 1000") && shown.contains("[redacted:API_KEY] is a hidden secret"),
+        "{shown}"
+    );
+    let error = call().items().all().await.unwrap_err();
+    assert!(!format!("{error:?} {:?}", error.body()).contains("s3cret"), "{error:?}");
 }

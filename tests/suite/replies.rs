@@ -16,7 +16,12 @@ async fn each_content_type_has_its_json_form() {
     for (reply, raw, as_json) in [
         (Reply::json("{\"n\": 1.10}"), "{\"n\": 1.10}", "{\"n\": 1.10}"),
         (Reply::bytes("application/problem+JSON", "\u{feff}[1]"), "[1]", "[1]"),
-        (Reply::json("{broken"), "{broken", "\"{broken\""),
+        (Reply::json("OK"), "OK", "\"OK\""),
+        (Reply::json("[1]\n[2]"), "[1]\n[2]", r#""[1]\n[2]""#),
+        (Reply::json("[1,").status(206), "[1,", "\"[1,\""),
+        (Reply::bytes("application/x-amz-json-1.1", "[1]"), "[1]", "[1]"),
+        (Reply::bytes("application/vnd.git.raw+json", "[package]"), "[package]", "\"[package]\""),
+        (Reply::json("[1]").header("content-encoding", "identity, UTF-8"), "[1]", "[1]"),
         (Reply::empty(204), "null", "null"),
         (Reply::bytes("text/plain", "12"), "12", "\"12\""),
         (Reply::bytes("text/csv; charset=\"ISO-8859-1\"", *b"caf\xe9"), "café", "\"café\""),
@@ -25,6 +30,39 @@ async fn each_content_type_has_its_json_form() {
         assert_eq!((response.raw(), &*response.json()), (raw, as_json));
         assert_eq!(*response, parse(as_json));
     }
+}
+
+#[tokio::test]
+async fn a_broken_or_foreign_reply_is_no_success() {
+    let object = "output_schema: {type: object, properties: {id: {type: integer}}}";
+    for (output, reply, expected) in [
+        ("", Reply::json(r#"{"items": [1, 2"#), "breaks off"),
+        ("", Reply::json(r#"{"a": 1}<b>Warning</b>"#), "is not valid"),
+        ("", Reply::bytes("application/json", *b"\"caf\xe9\""), "not valid UTF-8"),
+        ("", Reply::bytes("text/plain", "xyz").header("content-encoding", "compress"), "`compress`"),
+        (object, Reply::bytes("text/html", "<html>Sign in</html>"), "login page"),
+        (object, Reply::json("<html>Sign in</html>"), "login page"),
+        (object, Reply::bytes("text/html", *b"<p>caf\xe9"), "JSON object was declared"),
+        (object, Reply::bytes("text/plain", r#"{"id": 1"#), "breaks off"),
+        ("output_schema: {type: array}", Reply::bytes("text/plain", "Down for maintenance"), "not JSON"),
+    ] {
+        let server = Server::replying([reply]);
+        let call = tool(&server, &format!("{GET}\nerror_handling: {{retry: 2}}\n{output}")).execute(json!({}));
+        let error = failure(call.await, ErrorCode::UnexpectedReply);
+        assert!(error.message().contains(expected) && error.body().is_some(), "{error}");
+        assert_eq!((error.status(), error.is_retryable(), server.take().len()), (Some(200), false, 1));
+    }
+    let server = Server::replying([Reply::json(r#"{"id": "#)]);
+    let error =
+        tool(&server, "execution: {type: http, method: POST, url: MOCK/x}").execute(json!({})).await.unwrap_err();
+    assert_eq!((error.effect(), error.body()), (matimo::Effect::Applied, Some(r#"{"id": "#)));
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_command_must_print_the_json_that_it_declares() {
+    let yaml = "execution: {type: command, command: echo, args: ['[1,']}\noutput_schema: {type: array}";
+    failure(tool(&Server::start(), yaml).execute(json!({})).approved().await, ErrorCode::UnexpectedReply);
 }
 
 #[tokio::test]

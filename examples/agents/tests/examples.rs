@@ -91,6 +91,16 @@ fn the_slack_agent_learns_from_each_failure() {
 }
 
 #[test]
+fn a_call_that_was_cut_off_does_not_run() {
+    let slack = Server::start();
+    let function = json!({"name": "slack_send_channel_message", "arguments": r#"{"channel": "C1", "text": "Hal"}"#});
+    let message = json!({"role": "assistant", "tool_calls": [{"id": "c", "type": "function", "function": function}]});
+    let (_, requests) = converse(&slack, &["slack", "Say hi"], "", vec![completion(message, "length"), says("Sorry.")]);
+    assert_last_message_has(&requests[1], "cut off");
+    assert_eq!(slack.take(), []);
+}
+
+#[test]
 fn the_github_agent_writes_only_what_is_approved() {
     let github = Server::replying([Reply::json(json!({"number": 4711})).status(201)]);
     let create = |title| calls("github-create-issue", json!({"owner": "o", "repo": "r", "title": title}));

@@ -96,6 +96,9 @@ impl Args {
             return output.result(&Success::new(data.clone(), pages.last())?, || data);
         }
         let reply = run_call(definition, call).map_err(advise)?;
+        if let Some(gap) = reply.listing_gap() {
+            eprintln!("The listing is not whole: {gap}.");
+        }
         if output.json {
             return print(serde_json::to_string(&Success::new(reply.json().into_owned(), Some(&reply))?)?);
         }

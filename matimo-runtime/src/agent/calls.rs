@@ -4,10 +4,13 @@ use futures_util::{StreamExt, stream};
 use matimo_spec::validate::parse_exact;
 use serde_json::{Value, json};
 
+use super::image::Image;
+use super::shown::CUT_KEY;
+use super::stop_reason;
 use crate::{Dialect, Error, ErrorCode, Response, Result, Toolset};
 
 /// How many of a message's calls run at once.
-const MOST_AT_ONCE: usize = 16;
+const MAX_CONCURRENT_CALLS: usize = 16;
 
 impl Toolset {
     /// Runs the tool calls in a model's reply concurrently, and returns the messages to append to
@@ -16,22 +19,38 @@ impl Toolset {
     /// `reply` is the API's whole response, its message, or the list that holds the calls. For
     /// [`Dialect::Mcp`] it is the `params` of `tools/call`, and the one answer is the `result`.
     ///
-    /// A call that fails, for whatever reason, is answered with [`Error::for_model`]. The only error
-    /// is a `reply` that is not in this dialect, and then nothing has run.
+    /// Pass the whole response where you can, since it says why the model stopped. If it was cut off
+    /// or refused, the arguments may be incomplete, so no call runs and the model is told why. A call
+    /// that fails is answered with [`Error::for_model`].
+    ///
+    /// # Errors
+    /// Only if `reply` is not in this dialect, and then nothing has run.
     pub async fn answer(&self, dialect: Dialect, reply: &Value) -> Result<Vec<Value>> {
         let calls = read_calls(dialect, reply)?;
+        let refusal = &stop_reason::refusal(dialect, reply, entries(dialect, reply).unwrap_or_default());
         let answers: Vec<_> = (calls.into_iter().enumerate())
-            .map(|(position, call)| async move { (position, call.result(dialect, self.run(&call).await)) })
+            .map(|(position, call)| async move {
+                let outcome = match refusal {
+                    Some(refusal) => Err(refusal.clone()),
+                    None => self.run(&call).await,
+                };
+                (position, call.result(dialect, outcome))
+            })
             .collect();
         // Unordered, so that one slow call holds up no other.
-        let mut results: Vec<_> = stream::iter(answers).buffer_unordered(MOST_AT_ONCE).collect().await;
+        let mut results: Vec<_> = stream::iter(answers).buffer_unordered(MAX_CONCURRENT_CALLS).collect().await;
         results.sort_unstable_by_key(|(position, _)| *position);
-        let results: Vec<_> = results.into_iter().map(|(_, result)| result).collect();
+        let mut results: Vec<_> = results.into_iter().map(|(_, result)| result).collect();
         let key = match dialect {
             Dialect::Anthropic | Dialect::Bedrock if !results.is_empty() => "content",
             Dialect::Gemini if !results.is_empty() => "parts",
             _ => return Ok(results),
         };
+        if dialect == Dialect::Gemini && !takes_images_in_results(reply) {
+            let images = results.iter_mut().filter_map(|it| it["functionResponse"].as_object_mut()?.remove("parts"));
+            let images: Vec<_> = images.map(|mut parts| parts[0].take()).collect();
+            results.extend(images);
+        }
         Ok(vec![Value::from_iter([("role", Value::from("user")), (key, results.into())])])
     }
 
@@ -46,6 +65,13 @@ impl Toolset {
         };
         self.execute_for_model(call.name, arguments).await
     }
+}
+
+/// Before Gemini 3, an image goes beside the function's response, which every version accepts.
+fn takes_images_in_results(reply: &Value) -> bool {
+    let version = reply["modelVersion"].as_str().and_then(|name| name.split_once("gemini-")).map(|(_, rest)| rest);
+    let major = version.and_then(|version| version.split(['.', '-']).next()?.parse::<u32>().ok());
+    major.is_some_and(|major| major >= 3)
 }
 
 #[derive(Clone, Copy)]
@@ -110,7 +136,20 @@ fn call(dialect: Dialect, entry: &Value) -> Option<ToolCall<'_>> {
 
 impl ToolCall<'_> {
     fn result(self, dialect: Dialect, outcome: Result<Response>) -> Value {
-        let Self { id, name, .. } = self;
+        let image = outcome.as_ref().ok().and_then(Response::image_for_model);
+        let image_result = image.and_then(|image| self.image_result(dialect, image));
+        let mut result = image_result.unwrap_or_else(|| self.text_result(dialect, &outcome));
+        let response = outcome.ok().filter(|_| dialect == Dialect::Mcp);
+        if let Some(shown) = response.and_then(|response| response.structured_for_model()) {
+            // What a `Value` can't hold exactly is left to the text.
+            let inexact = |reason| json!({CUT_KEY: format!("Only the text content has the reply, which {reason}.")});
+            result["structuredContent"] = parse_exact(&shown.data).unwrap_or_else(inexact);
+        }
+        result
+    }
+
+    fn text_result(self, dialect: Dialect, outcome: &Result<Response>) -> Value {
+        let id = self.id;
         let text = || outcome.as_ref().map_or_else(Error::for_model, |response| response.for_model().to_string());
         match dialect {
             Dialect::OpenAiChat => json!({"role": "tool", "tool_call_id": id, "content": text()}),
@@ -121,22 +160,49 @@ impl ToolCall<'_> {
             // As text, because Gemini holds the numbers of an object as floats.
             Dialect::Gemini => {
                 let key = if outcome.is_ok() { "output" } else { "error" };
-                let mut part = json!({"functionResponse": {"name": name, "response": {key: text()}}});
-                if !id.is_null() {
-                    part["functionResponse"]["id"] = id.clone();
-                }
-                part
+                self.function_response(json!({key: text()}))
             }
             // Without `status`, which only some of Bedrock's models take.
             Dialect::Bedrock => json!({"toolResult": {"toolUseId": id, "content": [{"text": text()}]}}),
-            Dialect::Mcp => {
-                let mut result = json!({"content": [{"type": "text", "text": text()}], "isError": outcome.is_err()});
-                if let Some(shown) = outcome.ok().and_then(|response| response.structured_for_model()) {
-                    // What a `Value` can't hold exactly is left to the text.
-                    result["structuredContent"] = parse_exact(&shown.data).unwrap_or_else(|_| json!({}));
-                }
-                result
-            }
+            Dialect::Mcp => json!({"content": [{"type": "text", "text": text()}], "isError": outcome.is_err()}),
         }
+    }
+
+    /// `None` where the API takes no such image as a tool's result.
+    fn image_result(self, dialect: Dialect, Image { media_type, base64 }: Image) -> Option<Value> {
+        let id = self.id;
+        Some(match dialect {
+            Dialect::OpenAiChat => return None,
+            Dialect::OpenAiResponses => {
+                let image = json!({"type": "input_image", "image_url": format!("data:{media_type};base64,{base64}")});
+                json!({"type": "function_call_output", "call_id": id, "output": [image]})
+            }
+            Dialect::Anthropic => {
+                let image =
+                    json!({"type": "image", "source": {"type": "base64", "media_type": media_type, "data": base64}});
+                json!({"type": "tool_result", "tool_use_id": id, "content": [image], "is_error": false})
+            }
+            Dialect::Gemini if media_type == "image/gif" => return None,
+            Dialect::Gemini => {
+                let mut part = self.function_response(json!({"output": format!("The attached {media_type}.")}));
+                part["functionResponse"]["parts"] = json!([{"inlineData": {"mimeType": media_type, "data": base64}}]);
+                part
+            }
+            Dialect::Bedrock => {
+                let image = json!({"format": media_type.strip_prefix("image/"), "source": {"bytes": base64}});
+                json!({"toolResult": {"toolUseId": id, "content": [{"image": image}]}})
+            }
+            Dialect::Mcp => {
+                json!({"content": [{"type": "image", "data": base64, "mimeType": media_type}], "isError": false})
+            }
+        })
+    }
+
+    fn function_response(self, response: Value) -> Value {
+        let mut part = json!({"functionResponse": {"name": self.name, "response": response}});
+        if !self.id.is_null() {
+            part["functionResponse"]["id"] = self.id.clone();
+        }
+        part
     }
 }

@@ -1,11 +1,15 @@
 //! Tools for models: what a model is told about them, its calls, and what it is shown in return.
 
 mod calls;
+mod continuation;
 mod dialect;
+mod image;
 mod names;
 mod schema;
 mod shown;
+mod stop_reason;
 
 pub use dialect::Dialect;
+pub use image::Image;
 pub use schema::{NotStrict, StrictSchemas};
 pub use shown::Shown;

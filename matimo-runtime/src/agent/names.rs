@@ -9,6 +9,7 @@ use std::collections::HashSet;
 use matimo_spec::{Field, Kind, Schema, validate};
 use serde_json::{Map, Value};
 
+use super::continuation;
 use crate::{Call, Dialect, Paged, Result, Tool, Toolset};
 
 const LONGEST_NAME: usize = 64;
@@ -53,10 +54,12 @@ impl Toolset {
     }
 
     /// [`execute`](Self::execute) for a call that a model made: it reaches only offered tools, and
-    /// understands the aliases in their schemas.
+    /// understands the aliases in their schemas and the `_continue` that a note on a cut reply gives.
     pub fn execute_for_model(&self, name: &str, arguments: Value) -> Call<Value, Paged<Value>> {
         match self.find_for_model(name) {
-            Ok(tool) => self.execute(tool.name(), tool.arguments_from_model(arguments)).made_by(crate::Caller::Model),
+            Ok(tool) => continuation::call(tool.definition(), arguments, |arguments| {
+                self.execute(tool.name(), tool.arguments_from_model(arguments)).made_by(crate::Caller::Model)
+            }),
             Err(error) => Call::new(Err(error)),
         }
     }

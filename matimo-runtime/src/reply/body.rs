@@ -5,13 +5,14 @@ use std::sync::OnceLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use encoding_rs::{Encoding, UTF_8};
 
+use super::media_type::MediaType;
+use crate::json_text;
 use crate::secret::Redactor;
 
 pub(crate) enum Body {
     Empty,
-    /// What claims to be JSON. It is kept as text, so that no number changes.
+    /// Valid JSON. It is kept as text, so that no number changes.
     Json(String),
     Text {
         text: String,
@@ -30,37 +31,26 @@ impl Body {
         if bytes.is_empty() {
             return Self::Empty;
         }
-        let mut pieces = content_type.unwrap_or_default().split(';').map(str::trim);
-        let media = pieces.next().unwrap_or_default();
-        let charset =
-            pieces.filter_map(|piece| piece.split_once('=')).find(|(name, _)| name.eq_ignore_ascii_case("charset"));
-        let encoding = charset.and_then(|(_, label)| Encoding::for_label(label.trim_matches('"').as_bytes()));
-        let (kind, subtype) = media.split_once('/').unwrap_or_default();
-        let syntax = subtype.rsplit('+').next().unwrap_or(subtype);
-        let is_json = syntax.eq_ignore_ascii_case("json");
-        let textual =
-            ["xml", "yaml", "x-yaml", "javascript", "x-ndjson", "jsonl", "x-www-form-urlencoded", "vnd.github.raw"];
-        let is_text = is_json
-            || media.is_empty()
-            || encoding.is_some()
-            || kind.eq_ignore_ascii_case("text")
-            || textual.iter().any(|known| known.eq_ignore_ascii_case(syntax));
+        let media = MediaType::parse(content_type);
         let binary = |bytes| {
             let content_type = content_type.unwrap_or("application/octet-stream").to_owned();
             Self::Binary { bytes, content_type, json: OnceLock::new() }
         };
-        if !is_text {
+        if !media.is_text() {
             return binary(bytes);
         }
-        let (text, original) = match encoding.unwrap_or(UTF_8).decode(&bytes) {
+        let (text, original) = match media.encoding().decode(&bytes) {
             // Replacing what can't be decoded would lose it.
-            (_, _, true) if !is_json => return binary(bytes),
+            (_, _, true) if !media.is_json() => return binary(bytes),
+            // A failure's body still explains it. On a success, `check` refuses this.
+            (text, _, true) => return Self::Text { text: text.into_owned(), original: Some(bytes) },
             (Cow::Borrowed(text), ..) if text.len() == bytes.len() => {
                 (String::from_utf8(bytes).unwrap_or_default(), None)
             }
             (text, ..) => (text.into_owned(), Some(bytes)),
         };
-        if is_json || media.is_empty() { Self::Json(text) } else { Self::Text { text, original } }
+        let is_json = (media.is_json() || media.is_absent()) && json_text::is_valid(&text);
+        if is_json { Self::Json(text) } else { Self::Text { text, original } }
     }
 
     pub fn text(&self) -> Option<&str> {

@@ -1,6 +1,8 @@
 //! What a successful call returns.
 
 mod body;
+mod check;
+mod media_type;
 
 use std::any::Any;
 use std::borrow::Cow;
@@ -17,14 +19,35 @@ pub(crate) use crate::json_text;
 pub(crate) use body::Body;
 
 use crate::credentials::Credentials;
+use crate::error::{Effect, Error};
 use crate::execute::Output;
 use crate::secret::MASK;
+use crate::tool::Tool;
 use crate::typed::{self, Data};
-use crate::{NextPage, Tool, paging};
+
+/// How many bytes of a reply a model is shown, unless the definition has a `max_response_size`.
+const DEFAULT_MAX_RESPONSE_SIZE: usize = 256 << 10;
 
 const IS_A_T: &str = "only `Response::decode` fills the cell";
 
 type Decoded = Box<dyn Any + Send + Sync>;
+
+/// The part of a call's result that a model has asked for, having seen what comes before it.
+#[derive(Clone, Default)]
+pub(crate) struct Continuation {
+    /// How many links to a next page were followed.
+    pub pages: usize,
+    /// The index at each level of the JSON, and last perhaps in a string, where the part starts.
+    pub position: Vec<usize>,
+}
+
+impl Tool {
+    /// How many bytes of compact JSON a model is shown of this tool's reply. A handler that stays
+    /// within it is never cut, so what it says about the rest, such as a next line, stays true.
+    pub fn max_response_size(&self) -> usize {
+        self.definition().max_response_size.unwrap_or(DEFAULT_MAX_RESPONSE_SIZE)
+    }
+}
 
 /// A reply and what is needed to read it, the same for every output type.
 pub(crate) struct Reply {
@@ -37,6 +60,9 @@ pub(crate) struct Reply {
     pub tool: Tool,
     /// The arguments, kept only for a paged tool.
     pub slots: Vec<Option<Value>>,
+    /// How many of this page's first items were on the page before.
+    pub repeated_items: usize,
+    pub continuation: Continuation,
     credentials: Credentials,
     is_redacted: bool,
 }
@@ -53,9 +79,34 @@ impl Reply {
             url,
             tool,
             slots,
+            repeated_items: 0,
+            continuation: Continuation::default(),
             credentials,
             is_redacted: false,
         }
+    }
+
+    /// The reply, unless it only passes for a success.
+    pub fn checked(self) -> Result<Self, Error> {
+        match check::problem(self.status, &self.headers, &self.body, self.tool.definition()) {
+            Some(problem) => Err(self.unexpected(format!("the reply of `{}` {problem}", self.tool.name()))),
+            None => Ok(self),
+        }
+    }
+
+    /// An `UNEXPECTED_REPLY` that keeps this reply's body.
+    pub fn unexpected(&self, problem: String) -> Error {
+        // What is not the service's own reply, such as a login page, says nothing of what it did.
+        let effect = if self.body.raw().trim_start().starts_with(['{', '[']) && self.body.text().is_some() {
+            Effect::Applied
+        } else {
+            Effect::Unknown
+        };
+        // Masked before the error shortens it, since half a secret would no longer be recognized.
+        let body = self.without_secrets(self.body.raw().into());
+        let error = Error::unexpected_reply(problem, &body, effect);
+        let error = if self.url.is_some() { error.with_status(self.status) } else { error };
+        error.for_tool(self.tool.definition()).redacted(&self.credentials.redactor())
     }
 
     pub fn redact(&mut self) {
@@ -135,7 +186,7 @@ fn envelope_data(json: &str) -> Option<&str> {
 /// Decoding is lenient: a field that is missing, `null` or of an unexpected type is `None`, and
 /// [`raw`](Self::raw) always has everything.
 pub struct Response<T = Value> {
-    reply: Reply,
+    pub(crate) reply: Reply,
     /// Always a `T`. A cell of that type would add its code to a binary once for each tool.
     output: OnceLock<Decoded>,
     kind: PhantomData<T>,
@@ -184,7 +235,10 @@ impl<T> Response<T> {
 
     /// The body as valid JSON text: [`raw`](Self::raw), quoted if it is not JSON.
     pub fn json(&self) -> Cow<'_, str> {
-        json_text::or_quoted(self.raw().into(), !matches!(self.reply.body, Body::Text { .. }))
+        match &self.reply.body {
+            Body::Text { text, .. } => Value::from(text.as_str()).to_string().into(),
+            body => body.raw().into(),
+        }
     }
 
     /// The valid JSON text that the tool's output schema describes. That is the body, unless the
@@ -202,17 +256,6 @@ impl<T> Response<T> {
     /// The tool that was called.
     pub fn tool(&self) -> &Tool {
         &self.reply.tool
-    }
-
-    /// The JSON text of each item on this page, exactly as it came. For a tool that is not paged,
-    /// the reply itself must be an array.
-    pub fn raw_items(&self) -> crate::Result<Vec<&str>> {
-        paging::items(&self.reply)
-    }
-
-    /// How to get the next page, if the tool is paged and there is one.
-    pub fn next_page(&self) -> Option<NextPage> {
-        paging::next_page(&self.reply)
     }
 }
 

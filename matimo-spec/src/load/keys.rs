@@ -191,6 +191,12 @@ pub(super) static PAGINATION: Section = Section { place: "under `pagination`", p
     key("parameter", Text, "For `cursor`, `page` and `offset`: the parameter that chooses the page."),
     key("has_more", Text, "A JSON pointer to a boolean that is false on the last page."),
     key("total", Text, "A JSON pointer to the number of items on all pages."),
+    key("last_item", Text, "For `cursor`, in place of `next`: a JSON pointer to the cursor inside a page's last item."),
+    key("page_size", Text, "The parameter that sets how many items a page holds."),
+    key("total_pages", Text, "For `page`: a JSON pointer to the number of pages."),
+    key("max_items", Shape::Count(1, u64::MAX), "The most items that the service lists, whatever `total` says."),
+    key("incomplete", Text, "A JSON pointer to a boolean that is true when the service has left items out."),
+    key("unique_by", Text, "A JSON pointer to an item's id, if a page may start with items of the one before."),
 ]};
 
 #[rustfmt::skip]

@@ -172,6 +172,21 @@ pub struct Pagination {
     pub has_more: Option<String>,
     /// A JSON pointer to the number of items on all pages.
     pub total: Option<String>,
+    /// A JSON pointer to the number of pages.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub total_pages: Option<String>,
+    /// The service lists no more items than this, whatever `total` says.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub max_items: Option<u64>,
+    /// A JSON pointer to a boolean that is true when the service has left items out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub incomplete: Option<String>,
+    /// A JSON pointer to an item's id, for a service that starts a page with items of the one before.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unique_by: Option<String>,
+    /// The slot of the argument that sets how many items a page holds.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub page_size: Option<usize>,
 }
 
 /// Where the next page comes from.
@@ -181,6 +196,13 @@ pub enum NextPage {
     /// The reply holds a value for an argument; absent, `null` or empty on the last page.
     Cursor {
         /// A JSON pointer to the value.
+        pointer: String,
+        /// The argument's slot.
+        slot: usize,
+    },
+    /// The page's last item holds a value for an argument.
+    LastItem {
+        /// A JSON pointer into the item.
         pointer: String,
         /// The argument's slot.
         slot: usize,

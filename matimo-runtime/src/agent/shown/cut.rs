@@ -9,25 +9,37 @@ use serde_json::Value;
 use crate::reply::json_text;
 
 /// Each level is read again, so what is too large below this depth is left out whole.
-const DEEPEST: usize = 16;
-const MOST_OMISSIONS_NAMED: usize = 8;
+const MAX_DEPTH: usize = 16;
+const MAX_OMISSIONS_NAMED: usize = 8;
 /// When an object's values must share its room, less than this shows nothing of use.
-const SMALLEST_SHARE: usize = 64;
+const MIN_SHARE: usize = 64;
 
-/// Valid JSON text in at most `limit` bytes (but at least `null`), and what was left out.
-pub(super) fn cut(json: Cow<'_, str>, limit: usize) -> (String, Option<String>) {
-    let json = if json.len() > limit { without_spaces(&json) } else { json.into_owned() };
-    if json.len() <= limit {
-        return (json, None);
+#[derive(Default)]
+pub(super) struct Cut {
+    pub json: String,
+    /// What was left out, in words.
+    pub omissions: Vec<String>,
+    /// Where the first thing that was left out stands, as a `start` for the next part.
+    pub rest: Option<Vec<usize>>,
+}
+
+/// Valid JSON text in at most `limit` bytes (but at least `null`).
+///
+/// With no `start`, it is an overview, in which small fields stay wherever they stand. Otherwise it
+/// is what comes next in the text from `start`: an index at each level, and last perhaps in a string.
+pub(super) fn cut(json: Cow<'_, str>, limit: usize, start: &[usize]) -> Cut {
+    let json = if json.len() > limit || !start.is_empty() { without_spaces(&json) } else { json.into_owned() };
+    if json.len() <= limit && start.is_empty() {
+        return Cut { json, ..Cut::default() };
     }
-    let mut cutter = Cutter::default();
-    if !cutter.value(&json, limit, "$", 0) {
-        return ("null".to_owned(), Some("all of it".to_owned()));
+    let mut cutter = Cutter { is_overview: start.is_empty(), ..Cutter::default() };
+    if !cutter.value(&json, limit, "$", start) {
+        return Cut { json: "null".to_owned(), omissions: vec!["all of it".to_owned()], rest: None };
     }
     if cutter.unnamed > 0 {
         cutter.omissions.push(format!("parts of {} more values", cutter.unnamed));
     }
-    (cutter.kept, Some(cutter.omissions.join("; ")))
+    Cut { json: cutter.kept, omissions: cutter.omissions, rest: cutter.rest }
 }
 
 fn without_spaces(json: &str) -> String {
@@ -43,78 +55,123 @@ fn without_spaces(json: &str) -> String {
 
 #[derive(Default)]
 struct Cutter {
+    is_overview: bool,
     kept: String,
+    /// The index at each level of the value being written.
+    position: Vec<usize>,
+    rest: Option<Vec<usize>>,
     omissions: Vec<String>,
     unnamed: usize,
 }
 
 impl Cutter {
     /// Writes as much of the value as fits in `room`, or nothing if it can't be shortened that far.
-    fn value(&mut self, json: &str, room: usize, path: &str, depth: usize) -> bool {
+    fn value(&mut self, json: &str, room: usize, path: &str, start: &[usize]) -> bool {
         match json.as_bytes().first() {
-            _ if json.len() <= room => self.kept.push_str(json),
-            _ if room < "[]".len() || depth > DEEPEST => return false,
-            Some(b'"') => self.string(json, room, path),
-            Some(b'[') => self.array(json, room, path, depth),
-            Some(b'{') => self.object(json, room, path, depth),
+            _ if json.len() <= room && start.is_empty() => self.kept.push_str(json),
+            _ if room < "[]".len() || self.position.len() > MAX_DEPTH => return false,
+            Some(b'"') => return self.string(json, room, path, start.first().copied().unwrap_or(0)),
+            Some(b'{') if self.is_overview => self.object(json, room, path),
+            Some(b'[' | b'{') => self.children_in_order(json, room, path, start),
             _ => return false,
         }
         true
     }
 
+    /// Writes a label and as much of a child as fits with it, or nothing.
+    fn child(&mut self, index: usize, label: &str, json: &str, room: usize, path: &str, start: &[usize]) -> bool {
+        let before = self.kept.len();
+        self.kept.push_str(label);
+        self.position.push(index);
+        let is_written = room.checked_sub(label.len()).is_some_and(|room| self.value(json, room, path, start));
+        self.position.pop();
+        if !is_written {
+            self.kept.truncate(before);
+        }
+        is_written
+    }
+
+    fn rest_starts_at(&mut self, index: usize) {
+        let position = [&self.position[..], &[index]].concat();
+        if self.rest.as_ref().is_none_or(|rest| position < *rest) {
+            self.rest = Some(position);
+        }
+    }
+
     fn omit(&mut self, count: usize, total: usize, what: &str, path: &str) {
         match count {
             0 => {}
-            _ if self.omissions.len() == MOST_OMISSIONS_NAMED => self.unnamed += 1,
+            _ if self.omissions.len() == MAX_OMISSIONS_NAMED => self.unnamed += 1,
             _ => self.omissions.push(format!("{count} of the {total} {what} {path}")),
         }
     }
 
-    fn string(&mut self, json: &str, room: usize, path: &str) {
+    fn string(&mut self, json: &str, room: usize, path: &str, first: usize) -> bool {
         let text = json_text::unquote(json);
         let mut used = r#""""#.len();
-        let overflows = |(_, c): &(usize, char)| {
+        let fits = |c: &char| {
             used += match c {
                 '"' | '\\' | '\n' | '\r' | '\t' => 2,
                 ..' ' => r"\u0000".len(),
                 _ => c.len_utf8(),
             };
-            used > room
+            used <= room
         };
-        let (start, rest) = text.split_at(text.char_indices().find(overflows).map_or(text.len(), |(end, _)| end));
-        self.kept += &Value::from(start).to_string();
-        self.omit(rest.chars().count(), text.chars().count(), "characters, from the end of", path);
+        let part: String = text.chars().skip(first).take_while(fits).collect();
+        let (end, total) = (first.saturating_add(part.chars().count()), text.chars().count());
+        if end < total {
+            if part.is_empty() && !self.is_overview {
+                return false;
+            }
+            self.rest_starts_at(end);
+            self.omit(total - end, total, "characters, from the end of", path);
+        }
+        self.kept += &Value::from(part).to_string();
+        true
     }
 
-    /// Keeps whole items from the start. Only a first item that is too large by itself is cut.
-    fn array(&mut self, json: &str, room: usize, path: &str, depth: usize) {
+    /// Keeps whole items or entries from `start` on. Only the first, if too large by itself, is cut.
+    fn children_in_order(&mut self, json: &str, room: usize, path: &str, start: &[usize]) {
+        let is_array = json.starts_with('[');
+        let (first, inner_start) = start.split_first().map_or((0, start), |(first, inner)| (*first, inner));
         let end = self.kept.len() + room - "]".len();
-        self.kept.push('[');
+        self.kept.push(if is_array { '[' } else { '{' });
         let (mut shown, mut total) = (0, 0);
-        json_text::each_child(json, |_, item| {
-            if total == 0 {
-                shown += usize::from(self.value(item, end - self.kept.len(), &format!("{path}[0]"), depth + 1));
-            } else if shown == total && self.kept.len() + ",".len() + item.len() <= end {
-                self.kept.extend([",", item]);
-                shown += 1;
+        json_text::each_child(json, |key, child| {
+            let label = || if is_array { String::new() } else { label(key) };
+            if total == first {
+                let path = if is_array { format!("{path}[{first}]") } else { format!("{path}.{}", key_in_note(key)) };
+                shown += usize::from(self.child(first, &label(), child, end - self.kept.len(), &path, inner_start));
+            } else if shown > 0 && first + shown == total {
+                let label = label();
+                if self.kept.len() + ",".len() + label.len() + child.len() <= end {
+                    self.kept.extend([",", &label, child]);
+                    shown += 1;
+                }
             }
             total += 1;
             ControlFlow::<()>::Continue(())
         });
-        self.kept.push(']');
-        self.omit(total - shown, total, "items, from the end of", path);
+        self.kept.push(if is_array { ']' } else { '}' });
+        // A child that had all the room there is and still can't be shown must not hold up the rest.
+        let next = first.saturating_add(if self.is_overview { shown } else { shown.max(1) });
+        if next < total {
+            self.rest_starts_at(next);
+        }
+        let what = if is_array { "items, from the end of" } else { "fields of" };
+        self.omit(total.saturating_sub(first + shown), total, what, path);
     }
 
     /// Keeps small values whole wherever they stand, as a count or a cursor after a long list does,
     /// and shares the remaining room among the large ones.
-    fn object(&mut self, json: &str, room: usize, path: &str, depth: usize) {
+    fn object(&mut self, json: &str, room: usize, path: &str) {
         let entries = json_text::entries(json);
         let mut room = room - "{}".len();
         let mut least = 0;
         let mut chosen = Vec::new();
         for (key, child) in &entries {
-            let label = format!("{}:", Value::from(key.as_str()));
-            let (overhead, wanted) = (label.len() + ",".len(), child.len().min(SMALLEST_SHARE));
+            let label = label(key);
+            let (overhead, wanted) = (label.len() + ",".len(), child.len().min(MIN_SHARE));
             if overhead + least + wanted > room && (!chosen.is_empty() || overhead > room) {
                 break;
             }
@@ -124,18 +181,25 @@ impl Cutter {
         let share = largest_share(chosen.iter().map(|(.., child)| child.len()).collect(), room);
         self.kept.push('{');
         let mut shown = 0;
-        for (key, label, child) in chosen {
-            let start = self.kept.len();
-            self.kept.extend([if shown == 0 { "" } else { "," }, &label]);
-            if self.value(child, share, &format!("{path}.{}", key_in_note(key)), depth + 1) {
+        if chosen.len() < entries.len() {
+            self.rest_starts_at(chosen.len());
+        }
+        for (index, (key, label, child)) in chosen.into_iter().enumerate() {
+            let label = [if shown == 0 { "" } else { "," }, &label].concat();
+            let path = format!("{path}.{}", key_in_note(key));
+            if self.child(index, &label, child, share.saturating_add(label.len()), &path, &[]) {
                 shown += 1;
             } else {
-                self.kept.truncate(start);
+                self.rest_starts_at(index);
             }
         }
         self.kept.push('}');
         self.omit(entries.len() - shown, entries.len(), "fields of", path);
     }
+}
+
+fn label(key: &str) -> String {
+    format!("{}:", Value::from(key))
 }
 
 /// The largest cap on each size under which all of them together fit in `room`.

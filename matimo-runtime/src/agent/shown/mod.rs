@@ -1,5 +1,6 @@
 //! What a model is shown of a reply or an error.
 
+mod advice;
 mod cut;
 mod project;
 
@@ -8,15 +9,16 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::names::Direction;
 use super::schema::conforming;
 use crate::error::shortened;
-use crate::{Error, ErrorCode, NextPage, Response};
+use crate::{Error, ErrorCode, Response};
 
-/// How many bytes of a reply a model is shown, unless the definition has a `max_response_size`.
-const DEFAULT_LIMIT: usize = 256 << 10;
-/// How many bytes of an error's message, and of each output that goes with it.
-const ERROR_LIMIT: usize = 8 << 10;
+/// How many bytes of an error's message, and of a service's body.
+const MAX_ERROR_BYTES: usize = 8 << 10;
+/// A command has already shortened what it printed to less than this, keeping both ends.
+const MAX_PRINTED_BYTES: usize = 40 << 10;
+/// In structured content that is only a part of the reply, this key holds the notes.
+pub(super) const CUT_KEY: &str = "_truncated";
 
 /// A reply as a model is shown it. It displays as the data, and then a line for each note.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +40,7 @@ impl fmt::Display for Shown {
 impl<T> Response<T> {
     /// The reply for a model, cut to 256 KiB or the definition's `max_response_size`.
     pub fn for_model(&self) -> Shown {
-        self.show(self.without_secrets(self.json()), Vec::new())
+        self.show(self.without_secrets(self.json()), Vec::new()).0
     }
 
     /// Like [`for_model`](Self::for_model), with only the fields that [`project`](Self::project)
@@ -47,17 +49,22 @@ impl<T> Response<T> {
         let json = self.without_secrets(self.output_json());
         let projection = project::project(&json, fields);
         let notes = projection.complaint(&json).into_iter().collect();
-        self.show(projection.json.into(), notes)
+        self.show(projection.json.into(), notes).0
     }
 
     /// For MCP's `structuredContent`: the output as an object that satisfies the `outputSchema` of
     /// [`Dialect::Mcp`](crate::Dialect::Mcp), if the tool has one. Output that is not declared as an
     /// object stands under `result`, and a value of the wrong type under `"<key> (unexpected type)"`.
+    /// If the output was cut, the key `_truncated` says what is missing and how to get it.
     pub fn structured_for_model(&self) -> Option<Shown> {
         let schema = self.tool().definition().output_schema()?;
-        let mut shown = self.show(self.without_secrets(self.output_json()), Vec::new());
+        let (mut shown, is_part) = self.show(self.without_secrets(self.output_json()), Vec::new());
         if let Cow::Owned(data) = conforming(&schema, &shown.data) {
             shown.data = data;
+        }
+        if is_part && let Some(open) = shown.data.strip_suffix('}') {
+            let comma = if open.trim_end().ends_with('{') { "" } else { "," };
+            shown.data = format!(r#"{open}{comma}"{CUT_KEY}":{}}}"#, Value::from(shown.notes.join(" ")));
         }
         Some(shown)
     }
@@ -69,42 +76,26 @@ impl<T> Response<T> {
         project::project(&self.output_json(), fields).json
     }
 
-    fn show(&self, json: Cow<'_, str>, mut notes: Vec<String>) -> Shown {
-        let limit = self.tool().definition().max_response_size.unwrap_or(DEFAULT_LIMIT);
-        let (data, omissions) = cut::cut(json, limit);
-        if let Some(omissions) = &omissions {
-            notes.push(format!(
-                "The call succeeded, but its reply was cut to {limit} bytes. Left out: {omissions}. {}",
-                match self.tool().definition().read_only {
-                    true => "To see the rest, ask for less at a time.",
-                    false => "Don't repeat the call to see the rest, as it may take effect again.",
-                }
-            ));
-        }
-        notes.extend(self.next_page().map(|next| self.paging_note(next, omissions.is_some())));
-        Shown { data, notes }
-    }
-
-    fn paging_note(&self, next: NextPage, was_cut: bool) -> String {
-        let NextPage::Arguments(mut changes) = next else {
-            return "There are more pages, which this tool's parameters can't reach; narrow the request.".to_owned();
-        };
-        Direction::ToModel.rename_fields(&self.tool().definition().parameters, &mut changes);
-        let changes = self.without_secrets(Value::from(changes).to_string().into());
-        let warning = if was_cut { " It starts after what was left out here." } else { "" };
-        format!("For the next page, call again with {changes} and the other arguments unchanged.{warning}")
+    /// Also says whether the data is only a part of `json`.
+    fn show(&self, json: Cow<'_, str>, mut notes: Vec<String>) -> (Shown, bool) {
+        let start = &self.reply.continuation.position;
+        let cut = cut::cut(json, self.tool().max_response_size(), start);
+        notes.extend(advice::notes(self, &cut));
+        let is_part = !cut.omissions.is_empty() || !start.is_empty();
+        (Shown { data: cut.json, notes }, is_part)
     }
 }
 
 impl Error {
     /// The failure as text that a model can act on: the code, the message, and what to do next.
     pub fn for_model(&self) -> String {
-        let mut text = format!("Error {}: {}", self.code(), shortened(self.message(), ERROR_LIMIT));
+        let mut text = format!("Error {}: {}", self.code(), shortened(self.message(), MAX_ERROR_BYTES));
         // A service explains itself in its body, and a program in what it prints.
         let printed = ["stdout", "stderr"].map(|name| (name, self.details().get(name).and_then(Value::as_str)));
         for (name, output) in [("body", self.body())].into_iter().chain(printed) {
-            if let Some(output) = output.map(str::trim).filter(|output| !self.message().contains(output)) {
-                text += &format!("\n{name}: {}", shortened(output, ERROR_LIMIT));
+            if let Some(output) = output.map(str::trim_end).filter(|output| !self.message().contains(output.trim())) {
+                let limit = if name == "body" { MAX_ERROR_BYTES } else { MAX_PRINTED_BYTES };
+                text += &format!("\n{name}: {}", shortened(output, limit));
             }
         }
         match self.advice() {
@@ -117,7 +108,7 @@ impl Error {
         Some(match self.code() {
             ErrorCode::ValidationFailed | ErrorCode::InvalidParameter => "Correct the arguments and call again.",
             ErrorCode::ApprovalRequired => "Only a person can approve this, and no argument can. Tell the user.",
-            ErrorCode::ApprovalDenied => "Don't try again or work around it. Tell the user.",
+            ErrorCode::ApprovalDenied | ErrorCode::PolicyDenied => "Don't try again or work around it. Tell the user.",
             ErrorCode::AuthFailed => "Credentials come from the operator, and no argument supplies them.",
             _ if self.is_retryable() => "The same call may work later.",
             _ => return None,

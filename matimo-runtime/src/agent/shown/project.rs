@@ -10,8 +10,8 @@ use super::cut::key_in_note;
 use crate::reply::json_text;
 
 /// Each level is read again, so nothing is looked for below this depth.
-const DEEPEST: usize = 32;
-const MOST_NAMES_IN_NOTE: usize = 60;
+const MAX_DEPTH: usize = 32;
+const MAX_NAMES_IN_NOTE: usize = 60;
 
 pub(super) struct Projection<'f> {
     pub json: String,
@@ -26,7 +26,7 @@ pub(super) fn project<'f>(json: &str, fields: &'f [impl AsRef<str>]) -> Projecti
     let mut paths = HashMap::new();
     for (position, field) in fields.iter().enumerate() {
         paths.insert(*field, Some(position));
-        for (dot, _) in field.match_indices('.').take(DEEPEST) {
+        for (dot, _) in field.match_indices('.').take(MAX_DEPTH) {
             paths.entry(&field[..dot]).or_insert(None);
         }
     }
@@ -34,7 +34,7 @@ pub(super) fn project<'f>(json: &str, fields: &'f [impl AsRef<str>]) -> Projecti
     projector.value(json.trim(), "", 0);
     let Projector { paths, found, kept } = projector;
     let is_kept = |path: &str| paths.get(path).copied().flatten().is_some_and(|position| found[position]);
-    let is_inside_kept = |field: &str| field.match_indices('.').take(DEEPEST).any(|(dot, _)| is_kept(&field[..dot]));
+    let is_inside_kept = |field: &str| field.match_indices('.').take(MAX_DEPTH).any(|(dot, _)| is_kept(&field[..dot]));
     let missing = fields.into_iter().filter(|field| !is_kept(field) && !is_inside_kept(field));
     Projection { missing: missing.collect(), json: kept }
 }
@@ -42,14 +42,14 @@ pub(super) fn project<'f>(json: &str, fields: &'f [impl AsRef<str>]) -> Projecti
 impl Projection<'_> {
     /// Which fields were not found in `json`, and some that would be.
     pub(super) fn complaint(&self, json: &str) -> Option<String> {
-        let missing: Vec<_> = self.missing.iter().take(MOST_NAMES_IN_NOTE).map(|it| format!("`{it:.100}`")).collect();
+        let missing: Vec<_> = self.missing.iter().take(MAX_NAMES_IN_NOTE).map(|it| format!("`{it:.100}`")).collect();
         let mut note = Some(format!("The reply has no {}.", missing.join(", "))).filter(|_| !missing.is_empty())?;
         let outer = keys(json);
         let mut known: Vec<_> = outer.iter().map(|(key, _)| key_in_note(key)).collect();
         for (key, child) in &outer {
             known.extend(keys(child).iter().map(|(inner, _)| format!("{}.{}", key_in_note(key), key_in_note(inner))));
         }
-        known.truncate(MOST_NAMES_IN_NOTE);
+        known.truncate(MAX_NAMES_IN_NOTE);
         if !known.is_empty() {
             note += &format!(" Its fields include {}.", known.join(", "));
         }
@@ -61,7 +61,7 @@ impl Projection<'_> {
 fn keys(json: &str) -> Vec<(String, &str)> {
     let first_item = json.trim_start().starts_with('[').then(|| json_text::pointer(json, "/0")).flatten();
     let mut entries = json_text::entries(first_item.unwrap_or(json));
-    entries.truncate(MOST_NAMES_IN_NOTE);
+    entries.truncate(MAX_NAMES_IN_NOTE);
     entries
 }
 
@@ -81,7 +81,7 @@ impl Projector<'_> {
             _ => return self.kept.push_str(json),
         };
         self.kept.push(open);
-        if depth < DEEPEST {
+        if depth < MAX_DEPTH {
             json_text::each_child(json, |key, child| {
                 if open == '[' {
                     self.separate();

@@ -26,31 +26,67 @@ pub(super) fn pagination(execution: Table<'_>, http: Option<&Http>, scope: &Scop
         table.get("type")?.error(message, "have the handler return a cursor, and write `type: cursor`");
         return None;
     }
-    for (key, sample, is_needed) in [
-        ("next", "/next", matches!(kind, "cursor" | "next_url")),
-        ("parameter", kind, matches!(kind, "cursor" | "page" | "offset")),
+    let has_last_item = kind == "cursor" && table.get("last_item").is_some();
+    let needs_next = matches!(kind, "cursor" | "next_url");
+    let needs_parameter = matches!(kind, "cursor" | "page" | "offset");
+    for (key, applies, sample) in [
+        ("next", needs_next, (!has_last_item).then_some("/next")),
+        ("parameter", needs_parameter, Some(kind)),
+        ("last_item", kind == "cursor", None),
+        ("total_pages", kind == "page", None),
     ] {
-        match table.get(key) {
-            None if is_needed => table.missing(key, sample),
-            Some(item) if !is_needed => {
+        match (table.get(key), sample) {
+            (None, Some(sample)) if applies => table.missing(key, sample),
+            (Some(item), _) if !applies => {
                 item.error(format!("`{key}` does not apply to `{kind}` paging"), "remove it, or choose another `type`")
             }
             _ => {}
         }
     }
+    if let Some(next) = table.get("next").filter(|_| has_last_item) {
+        next.error("`next` and `last_item` both say where the cursor is", "remove one of them");
+    }
+    if let Some(max_items) = table.get("max_items").filter(|_| table.get("total").is_none()) {
+        max_items.error("`max_items` is compared with `total`, which is missing", "add `total: /total`");
+    }
     let next = pointer(table, "next");
-    let slot = || page_parameter(table.get("parameter")?, kind, http, scope);
+    let slot = || page_parameter(table.get("parameter")?, kind != "cursor", http, scope);
     let next = match kind {
+        "cursor" if has_last_item => NextPage::LastItem { slot: slot()?, pointer: pointer(table, "last_item")? },
         "cursor" => NextPage::Cursor { slot: slot()?, pointer: next? },
         "next_url" => NextPage::Url(next?),
         "page" => NextPage::Page(slot()?),
         "offset" => NextPage::Offset(slot()?),
         _ => NextPage::Link,
     };
-    Some(Pagination { items, next, has_more, total })
+    Some(Pagination {
+        items,
+        next,
+        has_more,
+        total,
+        total_pages: pointer(table, "total_pages"),
+        max_items: table.count("max_items"),
+        incomplete: pointer(table, "incomplete"),
+        unique_by: pointer(table, "unique_by"),
+        page_size: match table.get("page_size") {
+            Some(item) => page_parameter(item, true, http, scope),
+            None => usual_page_size(http, scope),
+        },
+    })
 }
 
-fn page_parameter(item: Item<'_>, paging: &str, http: Option<&Http>, scope: &Scope<'_>) -> Option<usize> {
+/// The one numeric parameter that has a usual name for a page's size.
+fn usual_page_size(http: Option<&Http>, scope: &Scope<'_>) -> Option<usize> {
+    let mut sizes = scope.parameters().iter().enumerate().filter(|(slot, field)| {
+        let name = field.name.replace(|c: char| !c.is_ascii_alphabetic(), "").to_ascii_lowercase();
+        matches!(&*name, "perpage" | "pagesize" | "limit" | "count" | "maxresults" | "top")
+            && matches!(field.schema.kind, Kind::Number | Kind::Integer)
+            && http.is_none_or(|http| sends(http, *slot))
+    });
+    sizes.next().filter(|_| sizes.next().is_none()).map(|(slot, _)| slot)
+}
+
+fn page_parameter(item: Item<'_>, counts: bool, http: Option<&Http>, scope: &Scope<'_>) -> Option<usize> {
     let slot = scope.parameter(item)?;
     let field = scope.field(slot);
     let name = &field.name;
@@ -60,8 +96,8 @@ fn page_parameter(item: Item<'_>, paging: &str, http: Option<&Http>, scope: &Sco
             format!("add `{name}: '{{{name}}}'` under `query_params` or `body`"),
         );
     }
-    if paging != "cursor" && !matches!(field.schema.kind, Kind::Number | Kind::Integer) {
-        let message = format!("`{paging}` paging counts, but `{name}` is not a number");
+    if counts && !matches!(field.schema.kind, Kind::Number | Kind::Integer) {
+        let message = format!("`{name}` counts pages or items, but is not a number");
         item.error(message, format!("give `{name}` `type: integer`"));
     }
     Some(slot)

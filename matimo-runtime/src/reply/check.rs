@@ -1,0 +1,71 @@
+//! Finding the replies that only pass for a success.
+
+use encoding_rs::Encoding;
+use hyper::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap};
+use matimo_spec::{Definition, Kind};
+use serde::de::IgnoredAny;
+
+use super::body::Body;
+use super::media_type::MediaType;
+use crate::json_text;
+
+const PARTIAL_CONTENT: u16 = 206;
+
+/// What is wrong with a successful reply, worded to follow "the reply".
+pub(super) fn problem(status: u16, headers: &HeaderMap, body: &Body, definition: &Definition) -> Option<String> {
+    if let Some(coding) = remaining_coding(headers).filter(|_| !matches!(body, Body::Empty)) {
+        return Some(format!("has the content coding `{coding:.40}`, which can't be undone"));
+    }
+    let output = definition.output.as_ref().map(|output| &output.kind);
+    let declared = output.filter(|kind| matches!(kind, Kind::Object(_) | Kind::Map(_) | Kind::Array(_)));
+    let not_declared = |what: &str| Some(format!("is {what}, where a JSON {} was declared", declared?.name()));
+    let media = || MediaType::parse(headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()));
+    match body {
+        // A range of a document is not a document.
+        _ if status == PARTIAL_CONTENT => None,
+        Body::Json(json) if declared.is_some() && definition.describes_stdout() => {
+            let printed = json_text::unquote(json_text::pointer(json, "/stdout")?);
+            let is_json = printed.trim().is_empty() || json_text::is_valid(&printed);
+            not_declared("output that is not valid JSON").filter(|_| !is_json)
+        }
+        Body::Empty | Body::Json(_) => None,
+        Body::Binary { .. } => {
+            not_declared("text in an unknown charset").filter(|_| media().essence().starts_with("text/"))
+        }
+        Body::Text { text, original } => {
+            let media = media();
+            if media.is_json() && original.as_ref().is_some_and(|bytes| media.encoding().decode(bytes).2) {
+                return Some(format!("is JSON that is not valid {}", media.encoding().name()));
+            }
+            if media.is_raw_file() || output == Some(&Kind::String) || text.trim().is_empty() {
+                return None;
+            }
+            if text.trim_start().starts_with(['{', '[', '"'])
+                && let Some(error) = syntax_error(text)
+                && (media.is_json() || declared.is_some() || (media.is_absent() && error.is_eof()))
+            {
+                let how = if error.is_eof() { "breaks off" } else { "is not valid" };
+                return Some(format!("is JSON that {how}: {error}"));
+            }
+            let what =
+                if text.trim_start().starts_with('<') { "HTML or XML, such as a login page" } else { "not JSON" };
+            not_declared(what).filter(|_| !json_text::is_valid(text))
+        }
+    }
+}
+
+/// The HTTP client takes the header away when it undoes a coding. Some servers put a charset there.
+fn remaining_coding(headers: &HeaderMap) -> Option<String> {
+    let codings =
+        headers.get_all(CONTENT_ENCODING).iter().flat_map(|value| value.as_bytes().split(|byte| *byte == b','));
+    let is_plain = |coding: &[u8]| {
+        ["", "identity", "none", "binary"].iter().any(|plain| coding.eq_ignore_ascii_case(plain.as_bytes()))
+            || Encoding::for_label(coding).is_some()
+    };
+    codings.map(<[u8]>::trim_ascii).find(|coding| !is_plain(coding)).map(|coding| coding.escape_ascii().to_string())
+}
+
+/// One value on each line is whole too, though servers label it as a single one.
+fn syntax_error(text: &str) -> Option<serde_json::Error> {
+    serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>().find_map(Result::err)
+}
