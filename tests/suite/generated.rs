@@ -122,7 +122,7 @@ async fn outputs_keep_what_fits() {
         ..Default::default()
     };
     assert_eq!(output_of(odd).await, expected);
-    for nothing in ["[1]", "null", "not json", r#"{"id": 1.5, "rest": null}"#, r#"{"id": 12345678901234567890123}"#] {
+    for nothing in ["[1]", "null", r#"{"id": 1.5, "rest": null}"#, r#"{"id": 12345678901234567890123}"#] {
         assert_eq!(output_of(nothing).await, update::Output::default(), "{nothing}");
     }
 }

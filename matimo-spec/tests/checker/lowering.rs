@@ -54,7 +54,7 @@ fn a_whole_definition() {
             "success_when": {"pointer": "/ok", "equals": true, "error": "/error"},
             "pagination": {
                 "items": "/books", "next": {"cursor": {"pointer": "/next", "slot": 4}},
-                "has_more": null, "total": null,
+                "has_more": null, "total": null, "page_size": 3,
             },
         })
     );

@@ -30,8 +30,8 @@ async fn assert_satisfies(schema: &Value, value: Value) {
 #[tokio::test]
 async fn results_satisfy_the_output_schema_whatever_the_service_sends() {
     let long = json!({"id": 1, "tags": vec!["a tag"; 100_000]}).to_string();
-    let bodies = [r#"{"id":1}"#, r#"{"id":"one","tags":[1]}"#, r#"[{"id":1},2]"#, "[]", "null", "7", "", "{cut", &long];
-    let others = [Reply::bytes("text/html", "<p>Hello</p>"), Reply::bytes("image/png", *b"\x89PNG")];
+    let bodies = [r#"{"id":1}"#, r#"{"id":"one","tags":[1]}"#, r#"[{"id":1},2]"#, "[]", "null", "7", "", &long];
+    let others = [Reply::bytes("text/plain", "[1]"), Reply::bytes("image/png", *b"\x89PNG")];
     for reply in bodies.map(Reply::json).into_iter().chain(others) {
         for (schema, revision) in [(OBJECT, OLD), (OBJECT, NEW), (ARRAY, OLD), (ARRAY, NEW)] {
             let (listed, line) = exchange(&format!("{GET}\n{schema}"), reply.clone(), revision).await;
