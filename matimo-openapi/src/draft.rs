@@ -167,12 +167,7 @@ fn described(it: &Schema, field: &Field) -> Json {
         }
         _ => ("", Json::Null),
     };
-    let style = field.style.map(|style| match style {
-        Style::Comma => "comma",
-        Style::Repeat => "repeat",
-        Style::Json => "json",
-        Style::Brackets => "brackets",
-    });
+    let style = field.style.map(Style::name);
     Json::object([
         ("type", it.kind.name().into()),
         ("format", if it.kind == Kind::Binary { Some("binary") } else { it.format.as_deref() }.into()),

@@ -149,7 +149,7 @@ execution:
     assert_eq!(sent(yaml, json!({"a": []})).await.json()["z"], json!({"y": [[]]}));
     let whole = "parameters: {a: {type: array}}\nexecution: {type: http, method: POST, url: MOCK/j, body: '{a}'}";
     assert_eq!(sent(whole, json!({"a": [1]})).await.text(), "[1]");
-    assert_eq!(sent(whole, json!({})).await.text(), "{}");
+    assert_eq!(sent(&whole.replace("array", "object"), json!({})).await.text(), "{}");
 }
 
 #[tokio::test]
@@ -299,5 +299,116 @@ execution: {{type: http, method: POST, url: MOCK/x, headers: {{{header}}}, body:
         tool(&server, &yaml).execute(json!({"size": 2})).await.unwrap();
         let sent = server.only();
         assert_eq!((sent.text(), sent.header("content-length")), (r#"{"a":1}"#, Some("7")));
+    }
+}
+
+#[tokio::test]
+async fn a_placeholder_reaches_an_objects_field() {
+    let yaml = "parameters:
+  user:
+    type: object
+    required: true
+    properties: {id: {type: string, required: true}, home: {type: object, properties: {floor: {type: integer}}}}
+execution: {type: http, method: POST, url: 'MOCK/{user.id}', body: {floor: '{user.home.floor}', to: 'a {user.id}'}}";
+    let request = sent(yaml, json!({"user": {"id": "a/b", "home": {"floor": 3}}})).await;
+    assert_eq!((request.target.as_str(), request.json()), ("/a%2Fb", json!({"floor": 3, "to": "a a/b"})));
+    assert_eq!(sent(yaml, json!({"user": {"id": "c"}})).await.json(), json!({"to": "a c"}));
+    assert!(refused(yaml, json!({"user": {"id": ".."}}), ErrorCode::InvalidParameter).await.contains("user.id"));
+}
+
+#[tokio::test]
+async fn graphql_sends_its_text_unchanged_and_fails_on_errors() {
+    let text = "query($id: ID!, $first: Int){customer(id:$id){orders(first:$first){id}}}";
+    let yaml = |method| {
+        format!(
+            "parameters: {{id: {{type: string, required: true}}, first: {{type: integer}}}}
+execution: {{type: http, method: {method}, url: 'MOCK/', graphql: '{text}'}}"
+        )
+    };
+    let arguments = json!({"id": "C42"});
+    assert_eq!(sent(&yaml("POST"), arguments.clone()).await.json(), json!({"query": text, "variables": arguments}));
+    assert!(sent(&yaml("GET"), arguments.clone()).await.target.ends_with("&variables=%7B%22id%22%3A%22C42%22%7D"));
+
+    let server = Server::replying([
+        Reply::json(json!({"data": {}, "errors": []})),
+        Reply::json(json!({"data": {"customer": null}, "errors": [{"message": "no such customer"}]})),
+    ]);
+    let tool = tool(&server, &yaml("POST"));
+    tool.execute(arguments.clone()).await.unwrap();
+    assert!(failure(tool.execute(arguments).await, ErrorCode::ExecutionFailed).message().contains("no such customer"));
+}
+
+#[tokio::test]
+async fn arrays_and_objects_follow_their_style_in_a_url() {
+    let (list, object) = (json!(["a", "b,c.d"]), json!({"k": "1", "l": "2&"}));
+    for (style, url, value, target) in [
+        ("comma", "/{v}", &list, "/a,b%2Cc.d"),
+        ("comma", "/{v}", &object, "/k,1,l,2%26"),
+        ("spread", "/{v}", &object, "/k=1,l=2%26"),
+        ("repeat", "/x.{v}", &list, "/x.a.b%2Cc%2Ed"),
+        ("spread", "/x.{v}", &object, "/x.k=1.l=2%26"),
+        ("repeat", "/;v={v}", &list, "/;v=a;v=b%2Cc.d"),
+        ("spread", "/;{v}", &object, "/;k=1;l=2%26"),
+        ("comma", "/?v={v}", &object, "/?v=k,1,l,2%26"),
+        ("space", "/?v={v}", &list, "/?v=a%20b%2Cc.d"),
+        ("pipe", "/?v={v}", &object, "/?v=k%7C1%7Cl%7C2%26"),
+        ("tab", "/?v={v}", &list, "/?v=a%09b%2Cc.d"),
+        ("spread", "/?v={v}", &object, "/?k=1&l=2%26"),
+    ] {
+        let yaml = format!(
+            "parameters: {{v: {{type: any, required: true, style: {style}}}}}
+execution: {{type: http, method: GET, url: 'MOCK{url}'}}"
+        );
+        assert_eq!(sent(&yaml, json!({"v": value})).await.target, target);
+    }
+}
+
+#[tokio::test]
+async fn a_styled_value_never_becomes_two_or_replaces_another() {
+    let yaml = "parameters: {a: {type: array, style: pipe}, q: {type: object, style: spread}, b: {type: object, style: spread}}
+execution: {type: http, method: POST, url: 'MOCK/?a={a}&q={q}&mode=safe', body: {role: user, b: '{b}'}}";
+    assert_eq!(sent(yaml, json!({"b": {"b": 1, "c": [2]}})).await.json(), json!({"role": "user", "b": 1, "c": [2]}));
+    for (arguments, cause) in [
+        (json!({"a": ["x|y"]}), "no item may hold one"),
+        (json!({"q": {"Mode": "risky"}}), "the key `Mode`"),
+        (json!({"b": {"role": "admin"}}), "the key `role`"),
+    ] {
+        assert!(refused(yaml, arguments, ErrorCode::InvalidParameter).await.contains(cause));
+    }
+}
+
+#[tokio::test]
+async fn a_cookie_is_encoded_and_left_out_when_absent() {
+    let yaml = "parameters: {a: {type: string}, b: {type: array}, c: {type: object, style: spread}}
+execution: {type: http, method: GET, url: MOCK, headers: {Cookie: v=1}, cookies: {a: '{a}', b: '{b}', c: '{c}'}}";
+    assert_eq!(sent(yaml, json!({"a": "x; admin=1"})).await.header("cookie"), Some("v=1; a=x%3B%20admin=1"));
+    assert_eq!(sent(yaml, json!({"b": [1, 2], "c": {"k=": 3}})).await.header("cookie"), Some("v=1; b=1,2; k%3D=3"));
+}
+
+#[tokio::test]
+async fn a_body_that_is_one_absent_list_is_not_sent() {
+    let yaml = "parameters: {ids: {type: array}}\nexecution: {type: http, method: POST, url: MOCK, body: '{ids}'}";
+    let request = sent(yaml, json!({})).await;
+    assert_eq!((request.body.len(), request.header("content-type")), (0, None));
+}
+
+#[tokio::test]
+async fn parts_can_be_spread_nested_and_given_headers() {
+    let yaml =
+        "parameters: {more: {type: object, style: spread}, link: {type: object, style: brackets}, rows: {type: array}}
+execution:
+  type: http
+  method: POST
+  url: MOCK
+  headers: {Content-Type: multipart/form-data}
+  body: {more: '{more}', link: '{link}', rows: {content: '{rows}', headers: {X-Kind: row}}}";
+    let request = sent(yaml, json!({"more": {"a\r\nb": 1}, "link": {"create": true}, "rows": [{"n": 1}]})).await;
+    let body = String::from_utf8(request.body).unwrap();
+    for part in [
+        "name=\"a%0D%0Ab\"\r\n\r\n1\r\n",
+        "name=\"link[create]\"\r\n\r\ntrue\r\n",
+        "name=\"rows\"\r\nContent-Type: application/json\r\nX-Kind: row\r\n\r\n{\"n\":1}\r\n",
+    ] {
+        assert!(body.contains(part), "{body}");
     }
 }

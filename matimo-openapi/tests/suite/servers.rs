@@ -58,7 +58,7 @@ fn schemes_become_credentials() {
         ("null", "{X-API-Key: '{SHOP_API_KEY}'}", "SHOP_API_KEY"),
         ("[]", "null", ""),
         ("[{oauth: [read]}, {key: []}]", "{Authorization: 'Bearer {SHOP_TOKEN}'}", "SHOP_TOKEN"),
-        ("[{digest: []}, {basic: []}]", "null", "SHOP_USERNAME(shown) SHOP_PASSWORD"),
+        ("[{digest: []}, {basic: []}]", "null", "SHOP_USERNAME SHOP_PASSWORD"),
         ("[{app: [], session: []}]", "{Cookie: 'sid={SHOP_SID_KEY}'}", "SHOP_APP_ID_KEY SHOP_SID_KEY"),
         ("[{}, {oauth: []}]", "{Authorization: 'Bearer {SHOP_TOKEN}'}", "SHOP_TOKEN(optional)"),
     ] {

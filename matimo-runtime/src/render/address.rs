@@ -1,19 +1,22 @@
 //! The URL: no argument changes its host, the shape of its path or the keys of its query.
 
-use matimo_spec::{Http, Part, QueryPair, Template};
+use std::borrow::Cow;
+
+use matimo_spec::{Http, Part, QueryPair, Style, Template};
 use percent_encoding::{AsciiSet, utf8_percent_encode};
 use serde_json::Value;
 use url::{Position, Url};
 
-use super::Values;
 use super::pairs::{LITERAL, Pairs, VALUE};
-use crate::Result;
+use super::{Values, style};
+use crate::error::Result;
 
 /// The operator's own values keep these, as in a token `123:abc` or a webhook's `T1/B2/c3`.
 const OPERATORS: &AsciiSet = &VALUE.remove(b'/').remove(b':').remove(b'@').remove(b'%').remove(b'{').remove(b'}');
 const SEGMENTS: &AsciiSet = &VALUE.remove(b'/');
 
 pub(super) fn render<'a>(http: &'a Http, values: &Values<'a>) -> Result<String> {
+    style::refuse_delimiters_in_items(values)?;
     let mut url = String::with_capacity(128);
     origin(http, values, &mut url)?;
     // A placeholder that supplies the scheme may bring a query, which must stay after the path.
@@ -24,7 +27,12 @@ pub(super) fn render<'a>(http: &'a Http, values: &Values<'a>) -> Result<String> 
     path(&http.path, values, &mut url)?;
     url.extend(own_query.as_deref().and_then(|rest| rest.split('#').next()));
     let mut query = Pairs::query(&mut url);
-    http.query.iter().for_each(|pair| query_pair(pair, values, &mut query));
+    for (index, pair) in http.query.iter().enumerate() {
+        if let Some(slot) = pair.1.as_ref().and_then(Template::as_argument) {
+            style::spread(slot, style::others(http.query.iter().map(|pair| &pair.0), index), values)?;
+        }
+        query_pair(pair, values, &mut query);
+    }
     Ok(url)
 }
 
@@ -90,7 +98,10 @@ fn path<'a>(template: &'a Template, values: &Values<'a>, url: &mut String) -> Re
             Part::Argument(_) => VALUE,
         };
         let start = url.len();
-        url.extend(utf8_percent_encode(&text, encoded));
+        match delimited_in_path(part, values, url, encoded) {
+            Some(delimited) => url.push_str(&delimited),
+            None => url.extend(utf8_percent_encode(&text, encoded)),
+        }
         if url[start..].split('/').any(|segment| segment.is_empty() || is_dots(segment)) {
             return Err(values.refuse(part, "stands in the URL's path, so no segment of it may be empty, `.` or `..`"));
         }
@@ -104,6 +115,22 @@ fn path<'a>(template: &'a Template, values: &Values<'a>, url: &mut String) -> Re
         }
     }
     Ok(())
+}
+
+/// An array or object in a path. One that is exploded repeats the `;name=`, `;` or `.` before it.
+fn delimited_in_path(part: &Part, values: &Values<'_>, before: &str, encoded: &'static AsciiSet) -> Option<String> {
+    let Part::Argument(slot) = *part else { return None };
+    let style = values.style(slot);
+    let segment = before.rsplit('/').next().unwrap_or_default();
+    let separator = match (style, segment.rfind(';')) {
+        (Some(Style::Repeat | Style::Spread), _) if segment.ends_with('.') => ".".into(),
+        (Some(Style::Repeat | Style::Spread), Some(start)) if segment.ends_with([';', '=']) => segment[start..].into(),
+        _ => Cow::from(utf8_percent_encode(style::delimiter(style), LITERAL)),
+    };
+    style::delimited(values.argument(slot)?, style, &separator, |text| {
+        let text = Cow::from(utf8_percent_encode(text, encoded));
+        if separator == "." { text.replace('.', "%2E").into() } else { text }
+    })
 }
 
 fn is_dots(segment: &str) -> bool {

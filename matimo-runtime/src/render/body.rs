@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use matimo_spec::validate::decode_base64;
 use matimo_spec::{Body, Escape, FormPart, Kind, Node, Part, Style, Template};
 use serde::{Serialize, Serializer};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::pairs::Pairs;
-use super::{Values, item_text, text_of};
+use super::{Values, item_text, style, text_of};
 use crate::{Error, ErrorCode, Result};
 
 pub(super) struct Rendered {
@@ -17,20 +17,35 @@ pub(super) struct Rendered {
     pub content_type: Option<String>,
 }
 
-pub(super) fn render<'a>(body: &'a Body, values: &Values<'a>) -> Result<Rendered> {
+/// `None` if the body is one argument that was left out.
+pub(super) fn render<'a>(body: &'a Body, values: &Values<'a>) -> Result<Option<Rendered>> {
+    if is_left_out(body, values) {
+        return Ok(None);
+    }
     let bytes = match body {
         Body::Json(node) => {
             // With room for keys and escapes, so that a large body is seldom moved as it grows.
             let mut json = Vec::with_capacity(128 + crate::pipeline::size(values.slots) * 9 / 8);
-            serde_json::to_writer(&mut json, &fill(node, values).unwrap_or(Filled::Object(Vec::new())))?;
+            serde_json::to_writer(&mut json, &fill(node, values)?.unwrap_or(Filled::Object(Vec::new())))?;
             json
         }
         Body::Form(node) => form(node, values)?.into_bytes(),
         Body::Text(template, escape) => text(template, *escape, values)?.into_bytes(),
         Body::Bytes(slot) => values.argument(*slot).map(bytes_of).unwrap_or_default(),
-        Body::Multipart(parts) => return multipart(parts, values),
+        Body::Multipart(parts) => return multipart(parts, values).map(Some),
     };
-    Ok(Rendered { bytes, content_type: None })
+    Ok(Some(Rendered { bytes, content_type: None }))
+}
+
+/// An absent object is sent as `{}`, which services take more readily than no body at all.
+fn is_left_out(body: &Body, values: &Values<'_>) -> bool {
+    let slot = match body {
+        Body::Json(Node::Template(template)) | Body::Text(template, _) => template.as_argument(),
+        Body::Bytes(slot) => Some(*slot),
+        _ => None,
+    };
+    let is_object = |slot| values.parameter(slot).is_some_and(|field| field.schema.kind.name() == "object");
+    slot.is_some_and(|slot| values.argument(slot).is_none() && !is_object(slot))
 }
 
 /// A node with its placeholders filled. It borrows the arguments, which may be large.
@@ -42,23 +57,46 @@ enum Filled<'a> {
 }
 
 /// `None` for an absent value, and for a list or object that absent values have emptied.
-fn fill<'a>(node: &'a Node, values: &Values<'a>) -> Option<Filled<'a>> {
-    match node {
+fn fill<'a>(node: &'a Node, values: &Values<'a>) -> Result<Option<Filled<'a>>> {
+    Ok(match node {
         Node::Literal(value) => Some(Filled::Value(value, None)),
         Node::Template(template) => match template.as_argument() {
-            Some(slot) => Some(Filled::Value(values.argument(slot)?, values.style(slot))),
+            Some(slot) => values.argument(slot).map(|value| Filled::Value(value, values.style(slot))),
             None => (!values.lacks_credential(template)).then(|| Filled::Text(values.text(template))),
         },
         Node::List(nodes) => {
-            let items: Vec<_> = nodes.iter().filter_map(|node| fill(node, values)).collect();
+            let items = nodes.iter().filter_map(|node| fill(node, values).transpose()).collect::<Result<Vec<_>>>()?;
             (nodes.is_empty() || !items.is_empty()).then_some(Filled::List(items))
         }
         Node::Object(nodes) => {
             let mut entries = Vec::with_capacity(nodes.len());
-            entries.extend(nodes.iter().filter_map(|(key, node)| Some((key.as_str(), fill(node, values)?))));
+            for (index, (key, node)) in nodes.iter().enumerate() {
+                match spread(node, style::others(nodes.iter().map(|(key, _)| key), index), values)? {
+                    Some(spread) => {
+                        entries.extend(spread.iter().map(|(key, it)| (key.as_str(), Filled::Value(it, None))))
+                    }
+                    None => entries.extend(fill(node, values)?.map(|filled| (key.as_str(), filled))),
+                }
+            }
             (nodes.is_empty() || !entries.is_empty()).then_some(Filled::Object(entries))
         }
+    })
+}
+
+fn lone_argument(node: &Node) -> Option<usize> {
+    match node {
+        Node::Template(template) => template.as_argument(),
+        _ => None,
     }
+}
+
+/// The entries that take the place of a node that is one argument with `style: spread`.
+fn spread<'a, 'k>(
+    node: &Node,
+    siblings: impl Iterator<Item = &'k str>,
+    values: &Values<'a>,
+) -> Result<Option<&'a Map<String, Value>>> {
+    lone_argument(node).map_or(Ok(None), |slot| style::spread(slot, siblings, values))
 }
 
 impl Serialize for Filled<'_> {
@@ -84,7 +122,7 @@ impl<'a> Filled<'a> {
 fn form<'a>(node: &'a Node, values: &Values<'a>) -> Result<String> {
     let mut text = String::new();
     let mut pairs = Pairs::form(&mut text);
-    match fill(node, values) {
+    match fill(node, values)? {
         None => {}
         Some(Filled::Object(entries)) => {
             for (key, entry) in entries {
@@ -168,29 +206,46 @@ fn multipart<'a>(parts: &'a [FormPart], values: &Values<'a>) -> Result<Rendered>
     // that two previews of one call are equal.
     let boundary = if values.masked { "boundary".to_owned() } else { unguessable() };
     let mut bytes = Vec::new();
-    for part in parts {
-        let Some(filled) = fill(&part.content, values) else {
-            continue;
+    for (index, part) in parts.iter().enumerate() {
+        let siblings = style::others(parts.iter().map(|part| &part.name), index);
+        let fields = match spread(&part.content, siblings, values)? {
+            Some(entries) => entries.iter().map(|(name, value)| (name, (Cow::Borrowed(value), None))).collect(),
+            None => Vec::from_iter(
+                fill(&part.content, values)?.map(|it| it.styled()).transpose()?.map(|it| (&part.name, it)),
+            ),
         };
-        let (value, style) = filled.styled()?;
         let is_file = is_binary(&part.content, values);
-        let head = part_head(part, is_file, value.is_object(), values)?;
-        let items = match (&*value, style) {
-            (Value::Array(items), None | Some(Style::Repeat)) => items.iter().collect(),
-            (whole, _) => vec![whole],
-        };
-        for item in items {
-            bytes.extend(format!("--{boundary}\r\n{head}\r\n").bytes());
-            match style {
-                _ if is_file => bytes.extend(bytes_of(item)),
-                Some(Style::Comma) => bytes.extend(text_of(item, style).bytes()),
-                _ => bytes.extend(item_text(item).bytes()),
+        for (name, (value, style)) in fields {
+            let is_joined = style.is_some_and(|style| style.delimiter().is_some());
+            for (name, item) in items(name, &value, style) {
+                let is_json = (item.is_object() || item.is_array()) && !is_joined;
+                let head = part_head(part, &name, is_file, is_json, values)?;
+                bytes.extend(format!("--{boundary}\r\n{head}\r\n").bytes());
+                match is_file {
+                    true => bytes.extend(bytes_of(item)),
+                    false if is_joined => bytes.extend(text_of(item, style).bytes()),
+                    false => bytes.extend(item_text(item).bytes()),
+                }
+                bytes.extend(b"\r\n");
             }
-            bytes.extend(b"\r\n");
         }
     }
     bytes.extend(format!("--{boundary}--\r\n").bytes());
     Ok(Rendered { bytes, content_type: Some(format!("multipart/form-data; boundary={boundary}")) })
+}
+
+/// The name and content of each part that a field gives.
+fn items<'v>(name: &str, value: &'v Value, style: Option<Style>) -> Vec<(String, &'v Value)> {
+    match (value, style) {
+        (Value::Array(list), None | Some(Style::Repeat)) => list.iter().map(|item| (name.to_owned(), item)).collect(),
+        (Value::Array(list), Some(Style::Brackets)) => {
+            list.iter().enumerate().flat_map(|(index, item)| items(&format!("{name}[{index}]"), item, style)).collect()
+        }
+        (Value::Object(entries), Some(Style::Brackets)) => {
+            entries.iter().flat_map(|(key, entry)| items(&format!("{name}[{key}]"), entry, style)).collect()
+        }
+        _ => vec![(name.to_owned(), value)],
+    }
 }
 
 /// 128 bits from the standard library's randomly keyed hasher.
@@ -201,18 +256,15 @@ fn unguessable() -> String {
 }
 
 fn is_binary(node: &Node, values: &Values<'_>) -> bool {
-    let Node::Template(template) = node else {
-        return false;
-    };
-    template.as_argument().and_then(|slot| values.parameter(slot)).is_some_and(|field| match &field.schema.kind {
-        Kind::Array(item) => item.kind == Kind::Binary,
+    lone_argument(node).and_then(|slot| values.parameter(slot)).is_some_and(|field| match &field.schema.kind {
+        Kind::Array(item) | Kind::Map(item) => item.kind == Kind::Binary,
         kind => *kind == Kind::Binary,
     })
 }
 
-fn part_head<'a>(part: &'a FormPart, is_file: bool, is_object: bool, values: &Values<'a>) -> Result<String> {
-    let header_text = |template: &'a Option<Template>| -> Result<Option<Cow<'a, str>>> {
-        let Some(template) = template.as_ref().filter(|template| !values.is_absent(template)) else {
+fn part_head<'a>(part: &'a FormPart, name: &str, is_file: bool, is_json: bool, values: &Values<'a>) -> Result<String> {
+    let header_text = |template: Option<&'a Template>| -> Result<Option<Cow<'a, str>>> {
+        let Some(template) = template.filter(|template| !values.is_absent(template)) else {
             return Ok(None);
         };
         let problem = "stands in a part's header, so it can't hold a line break or control character";
@@ -220,14 +272,17 @@ fn part_head<'a>(part: &'a FormPart, is_file: bool, is_object: bool, values: &Va
         Ok(Some(values.text(template)))
     };
     // Browsers write a quote so, and servers differ on whether a backslash escapes one.
-    let quoted = |text: &str| text.replace('"', "%22").replace('\\', "%5C");
-    let mut head = format!("Content-Disposition: form-data; name=\"{}\"", quoted(&part.name));
-    if let Some(filename) = header_text(&part.filename)?.or(is_file.then_some(part.name.as_str().into())) {
+    let quoted = |text: &str| text.replace('"', "%22").replace('\\', "%5C").replace('\r', "%0D").replace('\n', "%0A");
+    let mut head = format!("Content-Disposition: form-data; name=\"{}\"", quoted(name));
+    if let Some(filename) = header_text(part.filename.as_ref())?.or(is_file.then_some(name.into())) {
         head += &format!("; filename=\"{}\"", quoted(&filename));
     }
-    let usual = is_file.then_some("application/octet-stream").or(is_object.then_some("application/json"));
-    if let Some(content_type) = header_text(&part.content_type)?.or(usual.map(Cow::Borrowed)) {
+    let usual = is_file.then_some("application/octet-stream").or(is_json.then_some("application/json"));
+    if let Some(content_type) = header_text(part.content_type.as_ref())?.or(usual.map(Cow::Borrowed)) {
         head += &format!("\r\nContent-Type: {content_type}");
+    }
+    for (header, template) in &part.headers {
+        head.extend(header_text(Some(template))?.map(|value| format!("\r\n{header}: {value}")));
     }
     Ok(head + "\r\n")
 }

@@ -23,8 +23,9 @@ pub(crate) fn command<'a>(command: &'a Command, values: &Values<'a>) -> Result<C
         let Some(whole) = text(template)? else {
             continue;
         };
-        let lone =
-            template.as_argument().filter(|slot| !matches!(values.style(*slot), Some(Style::Comma | Style::Json)));
+        let lone = template
+            .as_argument()
+            .filter(|slot| values.style(*slot).is_none_or(|it| it != Style::Json && it.delimiter().is_none()));
         match lone.and_then(|slot| values.argument(slot)) {
             Some(Value::Array(items)) => {
                 for item in items {

@@ -3,10 +3,12 @@
 mod address;
 mod body;
 mod command;
+mod cookies;
 mod encoding;
 mod mail;
 mod pairs;
 mod request;
+mod style;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -82,11 +84,16 @@ pub(crate) struct Values<'a> {
 impl<'a> Values<'a> {
     fn argument(&self, slot: usize) -> Option<&'a Value> {
         let given = self.slots.get(slot).and_then(Option::as_ref);
-        given.or_else(|| self.encoded.iter().find(|(target, _)| *target == slot).map(|(_, value)| value))
+        given.or_else(|| self.encoded.iter().find(|(target, _)| *target == slot).map(|(_, value)| value)).or_else(
+            || {
+                let member = self.definition.member(slot)?;
+                member.keys.iter().try_fold(self.argument(member.parameter)?, |object, key| object.get(key))
+            },
+        )
     }
 
     fn parameter(&self, slot: usize) -> Option<&'a Field> {
-        self.definition.parameters.get(slot)
+        self.definition.field(slot)
     }
 
     fn style(&self, slot: usize) -> Option<Style> {
@@ -172,15 +179,15 @@ impl<'a> Values<'a> {
     }
 }
 
-/// A value inside text: arrays are comma-joined, objects are JSON and `null` is empty.
+/// A value inside text: by default arrays are comma-joined, objects are JSON and `null` is empty.
 fn text_of(value: &Value, style: Option<Style>) -> Cow<'_, str> {
     match value {
         Value::String(text) => text.into(),
         Value::Null => "".into(),
-        Value::Array(items) if style != Some(Style::Json) => {
-            items.iter().map(item_text).collect::<Vec<_>>().join(",").into()
+        other => {
+            let delimited = style::delimited(other, style, style::delimiter(style), |text| text.into());
+            delimited.unwrap_or_else(|| other.to_string()).into()
         }
-        other => other.to_string().into(),
     }
 }
 

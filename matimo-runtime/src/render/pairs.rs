@@ -1,10 +1,12 @@
 //! `key=value` text, for queries and forms.
 
+use std::borrow::Cow;
+
 use matimo_spec::Style;
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::item_text;
+use super::{item_text, style};
 
 /// What is encoded in a value: everything that could mean something in any part of a URL.
 pub(super) const VALUE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'*');
@@ -55,28 +57,41 @@ impl<'a> Pairs<'a> {
     }
 
     pub fn push(&mut self, text: &str, encoded: &'static AsciiSet) {
-        if self.is_form {
-            self.text.extend(url::form_urlencoded::byte_serialize(text.as_bytes()));
-        } else {
-            self.text.extend(utf8_percent_encode(text, encoded));
-        }
+        self.text.push_str(&encode(text, encoded, self.is_form));
     }
 
     /// Writes a whole value in its style; by default a query joins an array and a form repeats it.
     pub fn value(&mut self, key: &str, value: &Value, style: Option<Style>) {
-        let style = style.unwrap_or(if self.is_form { Style::Repeat } else { Style::Comma });
-        match (value, style) {
+        let usual = if !value.is_array() {
+            Style::Json
+        } else if self.is_form {
+            Style::Repeat
+        } else {
+            Style::Comma
+        };
+        match (value, style.unwrap_or(usual)) {
             (_, Style::Brackets) => self.brackets(key, value, LITERAL),
-            (Value::Array(items), Style::Repeat) => items.iter().for_each(|item| self.pair(key, item, LITERAL)),
-            (Value::Array(items), Style::Comma) => {
-                self.key(key, LITERAL);
-                self.start_value();
-                for (index, item) in items.iter().enumerate() {
-                    self.text.push_str(if index == 0 { "" } else { "," });
-                    self.push(&item_text(item), VALUE);
+            (Value::Array(items), Style::Repeat | Style::Spread) => {
+                items.iter().for_each(|item| self.pair(key, item, LITERAL))
+            }
+            (Value::Object(entries), Style::Spread) => {
+                for (key, entry) in entries {
+                    let items = entry.as_array().map_or(std::slice::from_ref(entry), Vec::as_slice);
+                    items.iter().for_each(|item| self.pair(key, item, VALUE));
                 }
             }
-            _ => self.pair(key, value, LITERAL),
+            (_, style) => {
+                let separator = encode(style::delimiter(Some(style)), LITERAL, self.is_form && style != Style::Comma);
+                let is_form = self.is_form;
+                match style::delimited(value, Some(style), &separator, |text| encode(text, VALUE, is_form)) {
+                    Some(delimited) => {
+                        self.key(key, LITERAL);
+                        self.start_value();
+                        self.text.push_str(&delimited);
+                    }
+                    None => self.pair(key, value, LITERAL),
+                }
+            }
         }
     }
 
@@ -100,5 +115,12 @@ impl<'a> Pairs<'a> {
             }
             scalar => self.pair(key, scalar, key_encoding),
         }
+    }
+}
+
+fn encode<'t>(text: &'t str, encoded: &'static AsciiSet, is_form: bool) -> Cow<'t, str> {
+    match is_form {
+        true => url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().into(),
+        false => utf8_percent_encode(text, encoded).into(),
     }
 }

@@ -1,10 +1,10 @@
 //! A whole HTTP request.
 
-use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use hyper::header::{AUTHORIZATION, CONTENT_TYPE, COOKIE, HeaderMap, HeaderName, HeaderValue};
 use matimo_spec::{Body, Escape, Http, Part};
 use serde_json::Value;
 
-use super::{Preview, Values, address, body};
+use super::{Preview, Values, address, body, cookies};
 use crate::credentials::basic_token;
 use crate::execute::{Outgoing, Target};
 use crate::pipeline::Job;
@@ -59,7 +59,10 @@ fn with_body(http: &Http, values: &Values<'_>, headers: &mut HeaderMap) -> Resul
     let Some(template) = &http.body else {
         return Ok(None);
     };
-    let body::Rendered { bytes, content_type } = body::render(template, values)?;
+    let Some(body::Rendered { bytes, content_type }) = body::render(template, values)? else {
+        headers.remove(CONTENT_TYPE);
+        return Ok(None);
+    };
     headers.extend(content_type.and_then(|text| HeaderValue::try_from(text).ok()).map(|value| (CONTENT_TYPE, value)));
     Ok(Some(bytes))
 }
@@ -75,6 +78,13 @@ fn headers(http: &Http, values: &Values<'_>) -> Result<HeaderMap> {
         };
         value.set_sensitive(template.0.iter().any(|part| matches!(part, Part::Credential(_))));
         headers.insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
+    }
+    let mut cookies = cookies::render(&http.cookies, values)?;
+    if !cookies.is_empty() {
+        cookies.splice(..0, headers.get(COOKIE).map(|own| String::from_utf8_lossy(own.as_bytes()).into_owned()));
+        let mut value = HeaderValue::from_bytes(cookies.join("; ").as_bytes()).map_err(Error::failed)?;
+        value.set_sensitive(true);
+        headers.insert(COOKIE, value);
     }
     if let Some((user, password)) = http.basic
         && let (Some(user), Some(password)) =

@@ -27,12 +27,14 @@ pub(super) enum Warning {
     HostArgument,
     MissingHandler,
     DollarPlaceholder,
+    TemplateExpression,
+    UndeclaredCredential,
     NoEffect,
 }
 
 impl Warning {
     /// The names for `allow`, in the order of the variants.
-    pub const NAMES: [&str; 12] = [
+    pub const NAMES: [&str; 14] = [
         "unknown-key",
         "unsent-parameter",
         "invalid-example",
@@ -44,6 +46,8 @@ impl Warning {
         "host-argument",
         "missing-handler",
         "dollar-placeholder",
+        "template-expression",
+        "undeclared-credential",
         "no-effect",
     ];
 }

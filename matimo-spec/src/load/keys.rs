@@ -117,7 +117,7 @@ pub(super) static PARAMETER: Section = Section { place: "in a parameter", parent
     MIN, MAX, MINIMUM, MAXIMUM, MIN_LENGTH, MAX_LENGTH, MIN_ITEMS, MAX_ITEMS, PATTERN,
     key("format", Text, "`integer` on a number, `binary` on a string, or a hint such as `date-time`."),
     key("nullable", Flag, "`null` is a value of its own, and is sent."),
-    key("style", OneOf(&["comma", "repeat", "json", "brackets"]), "How an array or object is written in a query or form."),
+    key("style", OneOf(&crate::Style::NAMES), "How an array or object is written in a URL, header, cookie or form."),
     key("secret", Flag, "It is a credential: the operator supplies it, never a caller."),
     key("path_segments", Flag, "In a URL path, the value may hold slashes."),
     key("default_setting", Text, "The operator's setting, such as `ACCOUNT_ID`, that stands in when it is left out."),
@@ -138,9 +138,11 @@ pub(super) static HTTP: Section = Section { place: IN_EXECUTION, parent: Some(&T
     required("method", OneOf(&["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"]), "GET", "The HTTP method."),
     required("url", Text, "https://example.com/items/{id}", "The URL, with placeholders."),
     key("headers", Map(&Text), "Headers. One whose placeholders are all absent is left out."),
+    key("cookies", Map(&Text), "Cookies. One whose placeholders are all absent is left out."),
     key("query_params", Map(&Any), "Query pairs. One whose placeholders are all absent is left out."),
     key("params", Map(&Any), "Another name for `query_params`."),
     key("body", Any, "The body, which is JSON unless `Content-Type` says otherwise."),
+    key("graphql", Text, "A GraphQL operation, in place of a body. Its variables are the parameters of the same names."),
     key("parameter_encoding", List(&Object(&ENCODING)), "Values made from several arguments."),
     TIMEOUT,
     key("note", Any, "Anything, for readers."),
@@ -204,6 +206,7 @@ pub(super) static FORM_PART: Section = Section { place: "in a multipart field", 
     required("content", Any, "'{file}'", "What the part holds."),
     key("filename", Text, "The file name to report."),
     key("content_type", Text, "The part's content type."),
+    key("headers", Map(&Text), "The part's other headers."),
 ]};
 
 #[rustfmt::skip]

@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Authentication, ErrorRule, Field, Http, Kind, Pagination, Part, Schema, Template, is_default};
+use super::{Authentication, ErrorRule, Field, Http, Kind, Member, Pagination, Part, Schema, Template, is_default};
 
 /// How long an attempt may take when the definition does not say.
 pub const DEFAULT_TIMEOUT_MS: u64 = 30_000;
@@ -22,6 +22,9 @@ pub struct Definition {
     /// What a caller may pass. Credentials are never among these.
     #[serde(skip_serializing_if = "is_default")]
     pub parameters: Vec<Field>,
+    /// The fields of arguments that placeholders name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub members: Vec<Member>,
     /// What the operator supplies.
     #[serde(skip_serializing_if = "is_default")]
     pub credentials: Vec<Credential>,
@@ -104,12 +107,22 @@ impl Definition {
         }
     }
 
+    /// The parameter in this slot, or the field of one. An encoding's own target is neither.
+    pub fn field(&self, slot: usize) -> Option<&Field> {
+        self.parameters.get(slot).or_else(|| self.member(slot).map(|member| &member.field))
+    }
+
+    /// The field of an argument that this slot stands for, if it does.
+    pub fn member(&self, slot: usize) -> Option<&Member> {
+        self.members.iter().find(|member| member.slot == slot)
+    }
+
     /// One of the tool's templates with its placeholders by name, as in `/repos/{owner}`.
     pub fn spell(&self, template: &Template) -> String {
         let spelled = template.0.iter().map(|part| match part {
             Part::Text(text) => text.clone(),
             Part::Argument(slot) => {
-                format!("{{{}}}", self.parameters.get(*slot).map_or("encoded", |field| &field.name))
+                format!("{{{}}}", self.field(*slot).map_or("encoded", |field| &field.name))
             }
             Part::Credential(index) => format!("{{{}}}", self.credentials[*index].name),
         });

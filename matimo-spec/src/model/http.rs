@@ -25,6 +25,9 @@ pub struct Http {
     /// The headers, with a `Content-Type` whenever there is a body that is not multipart.
     #[serde(skip_serializing_if = "is_default")]
     pub headers: Vec<(String, Template)>,
+    /// The cookies, which follow any that a `Cookie` header holds.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cookies: Vec<(String, Template)>,
     /// HTTP Basic authentication: the positions of the user name and, unless it is empty, the password.
     #[serde(skip_serializing_if = "is_default")]
     pub basic: Option<(usize, Option<usize>)>,
@@ -121,6 +124,9 @@ pub struct FormPart {
     pub filename: Option<Template>,
     /// The part's content type.
     pub content_type: Option<Template>,
+    /// The part's other headers.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub headers: Vec<(String, Template)>,
 }
 
 /// A value made from arguments, unless the caller gave one.

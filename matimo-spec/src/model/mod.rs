@@ -6,6 +6,7 @@ mod definition;
 mod error_rule;
 mod http;
 mod schema;
+mod style;
 mod template;
 
 pub use authentication::*;
@@ -13,6 +14,7 @@ pub use definition::*;
 pub use error_rule::*;
 pub use http::*;
 pub use schema::*;
+pub use style::*;
 pub use template::*;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

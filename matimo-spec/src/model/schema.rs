@@ -3,7 +3,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::is_default;
+use super::{Style, is_default};
 
 /// A parameter, or a property of an object.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,20 +28,6 @@ pub struct Field {
     /// The position of the credential, always a setting, that stands in when a caller leaves it out.
     #[serde(skip_serializing_if = "is_default")]
     pub default_setting: Option<usize>,
-}
-
-/// How an array is written in a query or form.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Style {
-    /// `a=1,2`, the default in a query.
-    Comma,
-    /// `a=1&a=2`, the default in a form.
-    Repeat,
-    /// `a=[1,2]`.
-    Json,
-    /// `a[0]=1&a[1]=2`, and for an object `a[key]=1`.
-    Brackets,
 }
 
 /// What a value may be.

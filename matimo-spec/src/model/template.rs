@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Field;
+
 /// Text with placeholders, split once so that a value is never scanned for more.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Template(pub Vec<Part>);
@@ -12,10 +14,23 @@ pub enum Part {
     /// What the author wrote.
     Text(String),
     /// An argument, by slot. Slots are the positions in `Definition::parameters`, followed by one
-    /// for each encoding target that is not a parameter.
+    /// for each encoding target that is not a parameter and one for each [`Member`].
     Argument(usize),
     /// A credential, by its position in `Definition::credentials`.
     Credential(usize),
+}
+
+/// A field of an object argument that a placeholder such as `{user.email}` names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    /// The slot by which templates refer to it.
+    pub slot: usize,
+    /// The slot of the argument that holds it.
+    pub parameter: usize,
+    /// The keys that lead to it from there.
+    pub keys: Vec<String>,
+    /// The field, named as in the placeholder.
+    pub field: Field,
 }
 
 impl Template {

@@ -3,7 +3,9 @@
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::http::{KEY_HELP, header, header_value};
+use super::graphql;
+use super::http::{KEY_HELP, header, header_value, headers};
+use super::provider::Provider;
 use super::scope::{Scope, leading_text};
 use crate::load::keys;
 use crate::load::table::Item;
@@ -93,8 +95,7 @@ pub(super) fn settle_content_type(http: &mut Http, scope: &Scope<'_>) {
 
 fn text(item: Item<'_>, media: Media, scope: &mut Scope<'_>) -> Body {
     let errors = item.findings.errors();
-    let written = item.text().unwrap_or_default();
-    let mut template = scope.split(written, item.node.at);
+    let mut template = template(item, scope);
     // A block scalar ends in a line break, which does not make a lone placeholder into text.
     if let [Part::Argument(_), Part::Text(rest)] = template.0.as_slice()
         && rest == "\n"
@@ -182,8 +183,18 @@ fn form_value(item: Item<'_>, scope: &mut Scope<'_>) -> Node {
 
 type Convert = fn(Item<'_>, &mut Scope<'_>) -> Node;
 
+/// A template in a body or query, where the text may be GraphQL.
+pub(super) fn template(item: Item<'_>, scope: &mut Scope<'_>) -> Template {
+    let errors = item.findings.errors();
+    match graphql::check_template(item, scope) {
+        true if item.findings.errors() > errors => Template::default(),
+        true => scope.split_quietly(item.text().unwrap_or_default(), item.node.at),
+        false => scope.template(item),
+    }
+}
+
 fn text_node(item: Item<'_>, scope: &mut Scope<'_>) -> Node {
-    let template = scope.template(item);
+    let template = template(item, scope);
     match template.as_text() {
         Some(text) => Node::Literal(text.into()),
         None => Node::Template(template),
@@ -217,7 +228,7 @@ fn literal(node: &Node) -> Option<Value> {
 fn multipart(item: Item<'_>, scope: &mut Scope<'_>) -> Body {
     let parts = item.map().map(|(at, item)| {
         let name = scope.literal(item.name, at, "a field's name", KEY_HELP);
-        let describes = |entry: &Entry<'_>| near_miss(&entry.key, ["filename", "content_type"]).is_some();
+        let describes = |entry: &Entry<'_>| near_miss(&entry.key, ["filename", "content_type", "headers"]).is_some();
         // Any other map is a part that holds JSON.
         let is_described = item.node.get("content").is_some() && item.node.entries().iter().any(describes);
         let table = is_described.then(|| item.table(&keys::FORM_PART)).flatten();
@@ -227,6 +238,7 @@ fn multipart(item: Item<'_>, scope: &mut Scope<'_>) -> Body {
             name,
             filename: attribute("filename"),
             content_type: attribute("content_type"),
+            headers: headers(table.and_then(|table| table.get("headers")), &Provider::default(), scope),
             content: form_value(content.unwrap_or(item), scope),
         }
     });
@@ -243,7 +255,9 @@ pub(super) fn add_field(http: &mut Http, name: &str, value: Template) -> bool {
     };
     let (name, content) = (name.to_owned(), Node::Template(value));
     match http.body.get_or_insert(new_body) {
-        Body::Multipart(parts) => parts.push(FormPart { name, content, filename: None, content_type: None }),
+        Body::Multipart(parts) => {
+            parts.push(FormPart { name, content, filename: None, content_type: None, headers: Vec::new() })
+        }
         Body::Json(root) | Body::Form(root) => {
             if let Node::Literal(Value::Object(entries)) = root {
                 let entries = std::mem::take(entries).into_iter();

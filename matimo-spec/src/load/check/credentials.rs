@@ -284,7 +284,7 @@ pub(super) fn is_credential_name(name: &str) -> bool {
     is_all_caps(name) || has_secret_word(name)
 }
 
-fn is_all_caps(name: &str) -> bool {
+pub(super) fn is_all_caps(name: &str) -> bool {
     name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::authentication::Authentication;
 use super::provider::Provider;
 use super::scope::{Scope, literal_parts};
-use super::{body, encodings, free_entries, replies, url};
+use super::{body, encodings, free_entries, graphql, replies, url};
 use crate::load::findings::Warning;
 use crate::load::source::Span;
 use crate::load::table::{Item, Table};
@@ -36,8 +36,12 @@ pub(super) fn read<'a>(
         http.query.push(QueryPair(key, Some(value)));
     }
     http.headers = headers(table.get("headers"), provider, scope);
-    provider.add_headers(table, authentication, table.get("body").is_some(), scope, &mut http);
-    if let Some(item) = table.get("body") {
+    let graphql = table.get("graphql");
+    provider.add_headers(table, authentication, graphql.or(table.get("body")).is_some(), scope, &mut http);
+    http.cookies = cookies(table.get("cookies"), scope);
+    if let Some(item) = graphql {
+        graphql::read(item, table, scope, &mut http);
+    } else if let Some(item) = table.get("body") {
         body::read(item, scope, &mut http);
     }
     authentication.apply(scope, &mut http);
@@ -46,7 +50,8 @@ pub(super) fn read<'a>(
         http.open_origin = url::check_origin(url, &http.origin, scope);
     }
     encodings::mark_sources(&http.encodings, scope);
-    http.success_when = replies::success_when(table).or_else(|| provider.default_success_when(table));
+    http.success_when = (replies::success_when(table).or(graphql.map(|_| graphql::has_no_errors())))
+        .or_else(|| provider.default_success_when(table));
     http.pagination = replies::pagination(table, Some(&http), scope);
     http
 }
@@ -57,7 +62,7 @@ pub(super) const KEY_HELP: &str =
 /// A list or a map is written as an argument of that type would be.
 fn query_value(item: Item<'_>, scope: &mut Scope<'_>) -> Template {
     if !matches!(item.node.value, Yaml::List(_) | Yaml::Map(_)) {
-        return scope.template(item);
+        return body::template(item, scope);
     }
     let Node::Literal(json) = body::node(item, scope) else {
         item.error(
@@ -89,6 +94,25 @@ fn warn_of_dropped_text(key: &str, value: Option<&Template>, item: Item<'_>, sco
             format!("make `{name}` required, or give it a `default`, which may be `''`"),
         );
     }
+}
+
+fn cookies(map: Option<Item<'_>>, scope: &mut Scope<'_>) -> Vec<(String, Template)> {
+    let cookies = free_entries(map).map(|(at, item)| {
+        let name = scope.literal(item.name, at, "a cookie's name", KEY_HELP);
+        if name.is_empty() || name.contains(|c: char| !c.is_ascii_graphic() || ";=,\"".contains(c)) {
+            item.findings.error(
+                at,
+                format!("`{name}` is not a valid cookie name"),
+                "use ASCII, with no space, `;` or `=`",
+            );
+        }
+        let value = header_value(item, scope);
+        if literal_parts(&value).any(|text| text.contains(';')) {
+            item.error("a cookie's value can't hold a `;`", "give each cookie a key of its own");
+        }
+        (name, value)
+    });
+    cookies.collect()
 }
 
 pub(super) fn headers(map: Option<Item<'_>>, provider: &Provider, scope: &mut Scope<'_>) -> Vec<(String, Template)> {

@@ -8,7 +8,9 @@ mod credentials;
 mod encodings;
 mod error_rules;
 mod examples;
+mod expressions;
 mod function;
+mod graphql;
 mod http;
 mod oauth;
 mod output;
@@ -66,6 +68,7 @@ pub(super) fn definition(
     let mut scope = Scope::new(parameters, credentials, findings);
     let handler = execution(top, file, provider, &authentication, &mut scope, &mut definition);
     definition.examples = examples::read(top, &scope);
+    definition.members = std::mem::take(&mut scope.members);
     (definition.parameters, definition.credentials) = scope.finish();
     definition.retry = policy::retry(top);
     provider.complete(top, &authentication, &mut definition);

@@ -107,12 +107,7 @@ fn field(item: Item<'_>, table: Option<Table<'_>>, is_parameter: bool) -> Field 
     Field {
         name,
         required: required.and_then(Item::flag) == Some(true) && schema.default.is_none(),
-        style: table.choice("style").map(|style| match style {
-            "comma" => Style::Comma,
-            "repeat" => Style::Repeat,
-            "json" => Style::Json,
-            _ => Style::Brackets,
-        }),
+        style: table.choice("style").and_then(Style::named),
         path_segments: table.flag("path_segments") == Some(true),
         allow_flag: table.flag("allow_flag") == Some(true),
         default_setting: None,

@@ -2,15 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::credentials::{Credentials, is_credential_name};
+use super::credentials::{Credentials, is_all_caps, is_credential_name};
+use super::expressions;
 use crate::load::braces::{Piece, is_identifier, pieces};
 use crate::load::findings::{Findings, Warning};
 use crate::load::source::Span;
-use crate::load::table::Item;
+use crate::load::table::{Item, quoted};
 use crate::suggest::{fold, near_miss};
-use crate::{Credential, EncodingFormat, Field, Kind, Part, Template, nearest};
+use crate::{Credential, EncodingFormat, Field, Kind, Member, Part, Template, nearest};
 
-/// A parameter, or the target of an encoding.
+/// A parameter, a field of one, or the target of an encoding.
 pub(super) struct Slot {
     pub at: Span,
     /// Something sends its value.
@@ -20,9 +21,10 @@ pub(super) struct Slot {
 }
 
 pub(super) struct Scope<'a> {
-    /// One for each slot: the parameters, then stand-ins for the encodings' targets.
+    /// One for each slot: the parameters, then the encodings' targets and the members.
     fields: Vec<Field>,
     pub slots: Vec<Slot>,
+    pub members: Vec<Member>,
     parameter_count: usize,
     by_name: HashMap<String, usize>,
     /// The slots' names without case, `_` and `-`.
@@ -36,6 +38,7 @@ impl<'a> Scope<'a> {
         let mut scope = Self {
             fields: Vec::new(),
             slots: Vec::new(),
+            members: Vec::new(),
             parameter_count: parameters.len(),
             by_name: HashMap::new(),
             folded: HashSet::new(),
@@ -92,6 +95,10 @@ impl<'a> Scope<'a> {
         !field.required && !has_default && self.slots[slot].encoded.is_none()
     }
 
+    pub fn is_parameter(&self, slot: usize) -> bool {
+        slot < self.parameter_count
+    }
+
     pub fn require(&mut self, slot: usize) {
         self.fields[slot].required = true;
     }
@@ -127,6 +134,12 @@ impl<'a> Scope<'a> {
 
     /// Splits text, and notes what it uses.
     pub fn split(&mut self, text: &str, at: Span) -> Template {
+        self.warn_of_expression(text, at);
+        self.split_quietly(text, at)
+    }
+
+    /// Splits text in a language that has braces of its own.
+    pub fn split_quietly(&mut self, text: &str, at: Span) -> Template {
         let mut parts = Vec::new();
         let mut literal = String::new();
         for piece in self.pieces(text) {
@@ -162,7 +175,7 @@ impl<'a> Scope<'a> {
 
     /// Text that must not vary, such as a key. `what` and `help` are for when it would.
     pub fn literal(&self, text: &str, at: Span, what: &str, help: &str) -> String {
-        let pieces = self.pieces(text).into_iter().map(|piece| match piece {
+        let pieces = pieces(text, |name| self.is_name(name)).into_iter().map(|piece| match piece {
             Piece::Text(text) => text,
             Piece::Placeholder(name) => {
                 let message = format!("the placeholder `{{{name}}}` can't stand in {what}");
@@ -173,14 +186,53 @@ impl<'a> Scope<'a> {
         pieces.collect()
     }
 
+    pub fn first_placeholder<'t>(&self, text: &'t str) -> Option<&'t str> {
+        self.pieces(text).into_iter().find_map(|piece| match piece {
+            Piece::Placeholder(name) => Some(name),
+            Piece::Text(_) => None,
+        })
+    }
+
+    fn warn_of_expression(&self, text: &str, at: Span) {
+        let is_declared = |name: &str| {
+            self.by_name.contains_key(name) || self.credentials.has(name) || name.len() > 3 && is_all_caps(name)
+        };
+        let written = self.pieces(text).into_iter().map(|piece| match piece {
+            Piece::Text(text) => text,
+            Piece::Placeholder(_) => "",
+        });
+        // An escaped placeholder is text too, but is not in the source as it stands.
+        let written: String = written.collect();
+        let found = expressions::find(&written, is_declared)
+            .filter(|it| text.contains(it) && !self.is_member(&it[1..it.len() - 1]));
+        if let Some(expression) = found {
+            self.findings.warn(
+                Warning::TemplateExpression,
+                self.findings.narrow(at, expression),
+                format!("`{expression}` is not a placeholder, and is sent as it is written"),
+                "a placeholder is only a name, as in `{id}` or `{user.email}`; pass a computed value as a parameter",
+            );
+        }
+    }
+
     fn pieces<'t>(&self, text: &'t str) -> Vec<Piece<'t>> {
+        pieces(text, |name| self.is_name(name) || self.is_member(name))
+    }
+
+    /// Whether this is a parameter's name, a dot and more.
+    fn is_member(&self, name: &str) -> bool {
+        name.split_once('.').is_some_and(|(parameter, keys)| {
+            let is_key = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-$@".contains(c));
+            self.slot(parameter).is_some_and(|slot| self.is_parameter(slot)) && keys.split('.').all(is_key)
+        })
+    }
+
+    fn is_name(&self, name: &str) -> bool {
         // `{user-id}` beside a parameter `user_id` is a typo, not text.
         let is_misspelled = |name: &str| {
             name.contains('-') && is_identifier(&name.replace('-', "_")) && self.folded.contains(&fold(name))
         };
-        pieces(text, |name| {
-            is_identifier(name) || self.by_name.contains_key(name) || self.credentials.has(name) || is_misspelled(name)
-        })
+        is_identifier(name) || self.by_name.contains_key(name) || self.credentials.has(name) || is_misspelled(name)
     }
 
     /// The names that the file declares.
@@ -199,8 +251,21 @@ impl<'a> Scope<'a> {
         if self.findings.is_full() {
             return None;
         }
+        if self.is_member(name) && !self.credentials.has(name) {
+            return self.add_member(name, self.findings.narrow(at, &format!("{{{name}}}"))).map(Part::Argument);
+        }
         let is_credential = is_credential_name(name);
         if self.credentials.has(name) || is_credential && near_miss(name, self.names()).is_none() {
+            if !self.credentials.has(name) && !is_all_caps(name) {
+                self.findings.warn(
+                    Warning::UndeclaredCredential,
+                    self.findings.narrow(at, &format!("{{{name}}}")),
+                    format!("`{{{name}}}` names no parameter, so it is taken for a credential"),
+                    format!(
+                        "declare `{name}` under `parameters`; or, if it is a credential, list it under `credentials`"
+                    ),
+                );
+            }
             return Some(Part::Credential(self.credentials.position(name, at)));
         }
         let help = match nearest(name, self.names()) {
@@ -217,6 +282,44 @@ impl<'a> Scope<'a> {
         let message = format!("the placeholder `{{{name}}}` names no parameter");
         self.findings.error(at, message, help);
         None
+    }
+
+    /// Gives a slot to the declared field that a name such as `user.email` leads to.
+    fn add_member(&mut self, name: &str, at: Span) -> Option<usize> {
+        let mut keys: Vec<_> = name.split('.').map(str::to_owned).collect();
+        let mut reached = keys.remove(0);
+        let parameter = self.slot(&reached)?;
+        let (mut field, mut is_certain) = (self.field(parameter), !self.may_be_absent(parameter));
+        for key in &keys {
+            let Kind::Object(fields) = &field.schema.kind else {
+                let help = format!(
+                    "declare `{reached}` as an object with `properties`, or write `{{{{{name}}}}}` for plain text"
+                );
+                self.findings.error(
+                    at,
+                    format!("`{reached}` has no declared fields, so `{{{name}}}` names nothing"),
+                    help,
+                );
+                return None;
+            };
+            let Some(inner) = fields.iter().find(|inner| inner.name == *key) else {
+                let names = fields.iter().map(|inner| inner.name.as_str());
+                let help = match nearest(key, names.clone()) {
+                    Some(meant) => format!("did you mean `{reached}.{meant}`?"),
+                    None => format!("its fields are {}", quoted(names)),
+                };
+                self.findings.error(at, format!("`{reached}` has no field `{key}`"), help);
+                return None;
+            };
+            is_certain &= !field.schema.nullable && (inner.required || inner.schema.default.is_some());
+            (field, reached) = (inner, format!("{reached}.{key}"));
+        }
+        let mut field = Field { name: reached, required: is_certain, ..field.clone() };
+        field.schema.default.take_if(|_| !is_certain);
+        let slot = self.add_slot(field.clone(), at);
+        (self.slots[slot].is_sent, self.slots[parameter].is_sent) = (true, true);
+        self.members.push(Member { slot, parameter, keys, field });
+        Some(slot)
     }
 
     pub fn report_unsent(&self) {

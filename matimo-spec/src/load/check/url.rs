@@ -43,6 +43,10 @@ pub(super) fn read(item: Item<'_>, scope: &mut Scope<'_>, http: &mut Http) {
     for part in &address.0 {
         match *part {
             Part::Credential(position) => scope.credentials.mark_in_address(position),
+            Part::Argument(slot) if scope.may_be_absent(slot) && !scope.is_parameter(slot) => {
+                let message = format!("`{}` may be absent, but the URL needs it", scope.field(slot).name);
+                item.findings.error(scope.place(item, slot), message, "make the field and what holds it required");
+            }
             Part::Argument(slot) if scope.may_be_absent(slot) => {
                 let name = &scope.field(slot).name;
                 item.findings.warn(
