@@ -53,6 +53,8 @@ pub fn express(context: &Context<'_>, name: &Name) -> Result<Expressed, String> 
                 .unless_empty(),
         ),
         ("deprecated", Json::flag(operation.node["deprecated"].is_true())),
+        // A DELETE requires approval of every caller unless its file says otherwise.
+        ("requires_approval", matches!(operation.method.as_str(), "POST" | "PUT" | "PATCH").then_some("model").into()),
         ("parameters", draft.parameters()),
         ("execution", draft.execution(&operation.method)),
         ("authentication", draft.authentication.clone()),

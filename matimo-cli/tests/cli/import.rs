@@ -48,7 +48,7 @@ fn an_edit_that_conflicts_fails_until_it_is_forced() {
     let project = Project::with(&[("pets.yaml", PETS)]);
     project.run(&IMPORT, &[]);
     let file = project.0.path().join("tools/pets/add_pet.yaml");
-    let edited = fs::read_to_string(&file).unwrap() + "requires_approval: true\n";
+    let edited = fs::read_to_string(&file).unwrap().replace("requires_approval: model", "requires_approval: true");
     fs::write(&file, &edited).unwrap();
     let again = |more: &[&str]| {
         let ran = project.run(&[&IMPORT[..], &["--json"], more].concat(), &[]);

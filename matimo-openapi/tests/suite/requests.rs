@@ -213,3 +213,12 @@ fn other_bodies_are_one_parameter() {
         assert_eq!(tool["execution"]["headers"]["Content-Type"].as_str(), header);
     }
 }
+
+#[test]
+fn a_model_needs_approval_for_every_write() {
+    let import = import("paths: {/a: {get: {}, post: {}, put: {}, patch: {}, delete: {}}}");
+    let approvals = import.tools.iter().map(|tool| &tool.definition);
+    let approvals: Vec<_> =
+        approvals.map(|it| (it.requires_approval, it.requires_approval || it.model_requires_approval)).collect();
+    assert_eq!(approvals, [(false, false), (false, true), (false, true), (false, true), (true, true)]);
+}
