@@ -18,11 +18,6 @@ execution:
   type: http
   method: PUT
   url: https://api.github.com/repos/{owner}/{repo}/collaborators/{username}
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
   body: {permission: '{permission}'}
 error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:

@@ -16,13 +16,7 @@ execution:
   type: http
   method: POST
   url: https://api.github.com/repos/{owner}/{repo}/issues/{issue_number}/labels
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
   body: {labels: '{labels}'}
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: array
   items:

@@ -14,13 +14,7 @@ execution:
   type: http
   method: POST
   url: https://api.github.com/repos/{owner}/{repo}/issues
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
   body: {title: '{title}', body: '{body}', assignees: '{assignees}', labels: '{labels}', milestone: '{milestone}'}
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

@@ -15,11 +15,6 @@ execution:
   type: http
   method: POST
   url: https://api.github.com/repos/{owner}/{repo}/pulls
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
   body:
     title: '{title}'
     body: '{body}'
@@ -27,7 +22,6 @@ execution:
     base: '{base}'
     draft: '{draft}'
     maintainer_can_modify: '{maintainer_can_modify}'
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

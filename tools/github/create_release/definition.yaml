@@ -18,11 +18,6 @@ execution:
   type: http
   method: POST
   url: https://api.github.com/repos/{owner}/{repo}/releases
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
   body:
     tag_name: '{tag_name}'
     name: '{name}'
@@ -31,7 +26,6 @@ execution:
     prerelease: '{prerelease}'
     target_commitish: '{target_commitish}'
     generate_release_notes: '{generate_release_notes}'
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

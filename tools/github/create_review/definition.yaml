@@ -29,13 +29,7 @@ execution:
   type: http
   method: POST
   url: https://api.github.com/repos/{owner}/{repo}/pulls/{pull_number}/reviews
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
   body: {event: '{event}', body: '{body}', commit_id: '{commit_id}', comments: '{comments}'}
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

@@ -14,13 +14,8 @@ execution:
   type: http
   method: GET
   url: https://api.github.com/repos/{owner}/{repo}/contents/{path}
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github.raw
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
+  headers: {Accept: application/vnd.github.raw}
   query_params: {ref: '{ref}'}
-error_handling: {retry: 2}
 examples:
   - name: Read a source file
     params: {owner: acme, repo: widgets, path: src/export.rs, ref: main}

@@ -8,12 +8,6 @@ execution:
   type: http
   method: GET
   url: https://api.github.com/repos/{owner}/{repo}
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

@@ -15,11 +15,6 @@ execution:
   type: http
   method: GET
   url: https://api.github.com/repos/{owner}/{repo}/commits
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
   query_params:
     sha: '{sha}'
     path: '{path}'
@@ -29,7 +24,6 @@ execution:
     per_page: '{per_page}'
     page: '{page}'
   pagination: {type: link}
-error_handling: {retry: 2}
 output_schema:
   type: array
   items:

@@ -20,14 +20,8 @@ execution:
   type: http
   method: GET
   url: https://api.github.com/repos/{owner}/{repo}/issues/{issue_number}/comments
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
   query_params: {since: '{since}', per_page: '{per_page}', page: '{page}'}
   pagination: {type: link}
-error_handling: {retry: 2}
 output_schema:
   type: array
   items:

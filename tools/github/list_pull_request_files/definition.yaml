@@ -11,14 +11,8 @@ execution:
   type: http
   method: GET
   url: https://api.github.com/repos/{owner}/{repo}/pulls/{pull_number}/files
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
   query_params: {per_page: '{per_page}', page: '{page}'}
   pagination: {type: link}
-error_handling: {retry: 2}
 output_schema:
   type: array
   items:

@@ -17,11 +17,6 @@ execution:
   type: http
   method: GET
   url: https://api.github.com/repos/{owner}/{repo}/actions/runs
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
   query_params:
     branch: '{branch}'
     head_sha: '{head_sha}'
@@ -30,7 +25,6 @@ execution:
     per_page: '{per_page}'
     page: '{page}'
   pagination: {type: link, items: /workflow_runs, total: /total_count}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

@@ -15,17 +15,11 @@ execution:
   type: http
   method: PUT
   url: https://api.github.com/repos/{owner}/{repo}/pulls/{pull_number}/merge
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
   body:
     commit_title: '{commit_title}'
     commit_message: '{commit_message}'
     merge_method: '{merge_method}'
     sha: '{sha}'
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

@@ -15,14 +15,8 @@ execution:
   type: http
   method: GET
   url: https://api.github.com/search/users
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
   query_params: {q: '{query}', sort: '{sort}', order: '{order}', per_page: '{per_page}', page: '{page}'}
   pagination: {type: link, items: /items, total: /total_count}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

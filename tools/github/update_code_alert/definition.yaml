@@ -16,13 +16,7 @@ execution:
   type: http
   method: PATCH
   url: https://api.github.com/repos/{owner}/{repo}/code-scanning/alerts/{alert_number}
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
   body: {state: '{state}', dismissed_reason: '{dismissed_reason}', dismissed_comment: '{dismissed_comment}'}
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

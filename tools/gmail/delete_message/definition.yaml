@@ -9,7 +9,6 @@ execution:
   type: http
   method: DELETE
   url: https://gmail.googleapis.com/gmail/v1/users/me/messages/{messageId}
-  headers: {Authorization: 'Bearer {GMAIL_ACCESS_TOKEN}'}
 error_handling: {retry: 2, retry_on_status: [429]}
 notes: {scopes: ['https://mail.google.com/']}
 examples:

@@ -19,9 +19,7 @@ execution:
   type: http
   method: GET
   url: https://gmail.googleapis.com/gmail/v1/users/me/messages/{messageId}
-  headers: {Authorization: 'Bearer {GMAIL_ACCESS_TOKEN}'}
   query_params: {format: '{format}', metadataHeaders: '{metadataHeaders}'}
-error_handling: {retry: 2}
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.readonly']}
 output_schema:
   type: object

@@ -5,8 +5,6 @@ execution:
   type: http
   method: GET
   url: https://gmail.googleapis.com/gmail/v1/users/me/labels
-  headers: {Authorization: 'Bearer {GMAIL_ACCESS_TOKEN}'}
-error_handling: {retry: 2}
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.readonly']}
 output_schema:
   type: object

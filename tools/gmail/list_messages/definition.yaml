@@ -22,7 +22,6 @@ execution:
   type: http
   method: GET
   url: https://gmail.googleapis.com/gmail/v1/users/me/messages
-  headers: {Authorization: 'Bearer {GMAIL_ACCESS_TOKEN}'}
   query_params:
     q: '{query}'
     maxResults: '{maxResults}'
@@ -30,7 +29,6 @@ execution:
     includeSpamTrash: '{includeSpamTrash}'
     labelIds: '{labelIds}'
   pagination: {type: cursor, items: /messages, next: /nextPageToken, parameter: pageToken}
-error_handling: {retry: 2}
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.readonly']}
 output_schema:
   type: object

@@ -16,9 +16,7 @@ execution:
   type: http
   method: POST
   url: https://gmail.googleapis.com/gmail/v1/users/me/messages/{messageId}/modify
-  headers: {Authorization: 'Bearer {GMAIL_ACCESS_TOKEN}'}
   body: {addLabelIds: '{addLabelIds}', removeLabelIds: '{removeLabelIds}'}
-error_handling: {retry: 2}
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.modify']}
 output_schema:
   type: object

@@ -8,9 +8,7 @@ execution:
   type: http
   method: POST
   url: https://gmail.googleapis.com/gmail/v1/users/me/drafts/send
-  headers: {Authorization: 'Bearer {GMAIL_ACCESS_TOKEN}'}
   body: {id: '{draftId}'}
-error_handling: {retry: 2, retry_on_status: [429]}
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.compose']}
 output_schema:
   type: object

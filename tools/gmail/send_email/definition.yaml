@@ -24,13 +24,11 @@ execution:
   type: http
   method: POST
   url: https://gmail.googleapis.com/gmail/v1/users/me/messages/send
-  headers: {Authorization: 'Bearer {GMAIL_ACCESS_TOKEN}'}
   parameter_encoding:
     - source: [to, subject, body, cc, bcc, isHtml, from, reply_to, in_reply_to, references]
       target: raw
       encoding: mime_rfc2822_base64url
   body: {raw: '{raw}', threadId: '{threadId}'}
-error_handling: {retry: 2, retry_on_status: [429]}
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.send']}
 output_schema:
   type: object

@@ -15,9 +15,7 @@ execution:
   type: http
   method: POST
   url: https://gmail.googleapis.com/gmail/v1/users/me/messages/send
-  headers: {Authorization: 'Bearer {GMAIL_ACCESS_TOKEN}'}
   body: {raw: '{raw}', threadId: '{threadId}'}
-error_handling: {retry: 2, retry_on_status: [429]}
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.send']}
 output_schema:
   type: object

@@ -9,8 +9,6 @@ execution:
   type: http
   method: POST
   url: https://gmail.googleapis.com/gmail/v1/users/me/messages/{messageId}/trash
-  headers: {Authorization: 'Bearer {GMAIL_ACCESS_TOKEN}'}
-error_handling: {retry: 2}
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.modify']}
 output_schema:
   type: object

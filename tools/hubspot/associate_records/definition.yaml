@@ -10,8 +10,6 @@ execution:
   type: http
   method: PUT
   url: https://api.hubapi.com/crm/objects/2026-09/{from_type}/{from_id}/associations/default/{to_type}/{to_id}
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

@@ -15,7 +15,6 @@ execution:
   type: http
   method: POST
   url: https://api.hubapi.com/crm/objects/2026-09/contacts
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   body:
     properties:
       email: '{email}'
@@ -23,7 +22,6 @@ execution:
       lastname: '{lastname}'
       phone: '{phone}'
       company: '{company}'
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

@@ -11,7 +11,6 @@ execution:
   type: http
   method: POST
   url: https://api.hubapi.com/crm/objects/2026-09/0-3
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   body:
     properties:
       dealname: '{dealname}'
@@ -19,7 +18,6 @@ execution:
       pipeline: '{pipeline}'
       amount: '{amount}'
       closedate: '{closedate}'
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

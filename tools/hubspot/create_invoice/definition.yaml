@@ -13,9 +13,7 @@ execution:
   type: http
   method: POST
   url: https://api.hubapi.com/crm/objects/2026-09/invoices
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   body: {properties: {hs_currency: '{hs_currency}'}}
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

@@ -13,7 +13,6 @@ execution:
   type: http
   method: POST
   url: https://api.hubapi.com/crm/objects/2026-09/line_items
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   body:
     properties:
       name: '{name}'
@@ -21,7 +20,6 @@ execution:
       price: '{price}'
       description: '{description}'
       hs_product_id: '{hs_product_id}'
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

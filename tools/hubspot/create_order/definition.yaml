@@ -11,7 +11,6 @@ execution:
   type: http
   method: POST
   url: https://api.hubapi.com/crm/objects/2026-09/orders
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   body:
     properties:
       hs_order_name: '{ordernumber}'
@@ -19,7 +18,6 @@ execution:
       hs_currency_code: '{currency}'
       hs_external_created_date: '{orderdate}'
       hs_external_order_status: '{status}'
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

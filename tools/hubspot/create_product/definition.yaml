@@ -10,9 +10,7 @@ execution:
   type: http
   method: POST
   url: https://api.hubapi.com/crm/objects/2026-09/products
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   body: {properties: {name: '{name}', description: '{description}', price: '{price}', hs_sku: '{hs_sku}'}}
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

@@ -32,9 +32,7 @@ execution:
   type: http
   method: POST
   url: https://api.hubapi.com/crm/objects/2026-09/{object_type}
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   body: {properties: '{properties}', associations: '{associations}'}
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

@@ -14,7 +14,6 @@ execution:
   type: http
   method: POST
   url: https://api.hubapi.com/crm/objects/2026-09/tickets
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   body:
     properties:
       subject: '{subject}'
@@ -22,7 +21,6 @@ execution:
       hs_ticket_priority: '{priority}'
       hs_pipeline_stage: '{ticketstatus}'
       hs_pipeline: '{pipeline}'
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

@@ -12,5 +12,3 @@ execution:
   type: http
   method: DELETE
   url: https://api.hubapi.com/crm/objects/2026-09/{object_type}/{id}
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
-error_handling: {retry: 2}

@@ -8,5 +8,3 @@ execution:
   type: http
   method: DELETE
   url: https://api.hubapi.com/crm/objects/2026-09/line_items/{id}
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
-error_handling: {retry: 2}

@@ -16,9 +16,7 @@ execution:
   type: http
   method: GET
   url: https://api.hubapi.com/crm/objects/2026-09/companies/{id}
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   query_params: {idProperty: '{idProperty}', properties: '{properties}', associations: '{associations}'}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

@@ -13,10 +13,8 @@ execution:
   type: http
   method: GET
   url: https://api.hubapi.com/crm/objects/2026-09/line_items
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   query_params: {limit: '{limit}', after: '{after}', properties: '{properties}', archived: '{archived}'}
   pagination: {type: cursor, items: /results, next: /paging/next/after, parameter: after}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

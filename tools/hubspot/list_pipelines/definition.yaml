@@ -8,8 +8,6 @@ execution:
   type: http
   method: GET
   url: https://api.hubapi.com/crm/pipelines/2026-09/{object_type}
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

@@ -52,7 +52,6 @@ execution:
   type: http
   method: POST
   url: https://api.hubapi.com/crm/objects/2026-09/{object_type}/search
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   body:
     query: '{query}'
     filterGroups: '{filterGroups}'
@@ -61,7 +60,6 @@ execution:
     limit: '{limit}'
     after: '{after}'
   pagination: {type: cursor, items: /results, next: /paging/next/after, parameter: after, total: /total}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

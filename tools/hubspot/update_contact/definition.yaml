@@ -13,9 +13,7 @@ execution:
   type: http
   method: PATCH
   url: https://api.hubapi.com/crm/objects/2026-09/contacts/{id}
-  headers: {Authorization: 'Bearer {MATIMO_HUBSPOT_API_KEY}'}
   body: {properties: '{properties}'}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

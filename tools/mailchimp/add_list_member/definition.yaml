@@ -16,9 +16,7 @@ execution:
   type: http
   method: POST
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/lists/{list_id}/members
-  headers: {Authorization: 'Bearer {MAILCHIMP_API_KEY}'}
   body: {email_address: '{email_address}', status: '{status}', merge_fields: '{merge_fields}', tags: '{tags}'}
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

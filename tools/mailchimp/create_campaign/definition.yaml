@@ -27,7 +27,6 @@ execution:
   type: http
   method: POST
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/campaigns
-  headers: {Authorization: 'Bearer {MAILCHIMP_API_KEY}'}
   body:
     type: '{type}'
     recipients: {list_id: '{list_id}', segment_opts: {saved_segment_id: '{segment_id}'}}
@@ -39,7 +38,6 @@ execution:
       reply_to: '{reply_to}'
     rss_opts: '{rss_opts}'
     variate_settings: '{variate_settings}'
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

@@ -13,7 +13,6 @@ execution:
   type: http
   method: GET
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/campaigns
-  headers: {Authorization: 'Bearer {MAILCHIMP_API_KEY}'}
   query_params:
     status: '{status}'
     list_id: '{list_id}'
@@ -23,7 +22,6 @@ execution:
     sort_dir: DESC
     exclude_fields: '_links,campaigns._links'
   pagination: {type: offset, parameter: offset, items: /campaigns, total: /total_items}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

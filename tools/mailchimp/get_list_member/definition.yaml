@@ -11,9 +11,7 @@ execution:
   type: http
   method: GET
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/lists/{list_id}/members/{subscriber_hash}
-  headers: {Authorization: 'Bearer {MAILCHIMP_API_KEY}'}
   query_params: {exclude_fields: _links}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

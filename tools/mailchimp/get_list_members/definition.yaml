@@ -14,7 +14,6 @@ execution:
   type: http
   method: GET
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/lists/{list_id}/members
-  headers: {Authorization: 'Bearer {MAILCHIMP_API_KEY}'}
   query_params:
     status: '{status}'
     since_last_changed: '{since_last_changed}'
@@ -22,7 +21,6 @@ execution:
     offset: '{offset}'
     exclude_fields: '_links,members._links'
   pagination: {type: offset, parameter: offset, items: /members, total: /total_items}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

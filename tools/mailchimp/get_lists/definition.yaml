@@ -8,10 +8,8 @@ execution:
   type: http
   method: GET
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/lists
-  headers: {Authorization: 'Bearer {MAILCHIMP_API_KEY}'}
   query_params: {count: '{count}', offset: '{offset}', exclude_fields: '_links,lists._links'}
   pagination: {type: offset, parameter: offset, items: /lists, total: /total_items}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

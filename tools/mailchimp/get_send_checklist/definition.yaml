@@ -7,8 +7,6 @@ execution:
   type: http
   method: GET
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/campaigns/{campaign_id}/send-checklist
-  headers: {Authorization: 'Bearer {MAILCHIMP_API_KEY}'}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

@@ -13,5 +13,3 @@ execution:
   type: http
   method: DELETE
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/lists/{list_id}/members/{subscriber_hash}
-  headers: {Authorization: 'Bearer {MAILCHIMP_API_KEY}'}
-error_handling: {retry: 2}

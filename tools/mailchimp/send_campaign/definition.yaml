@@ -8,5 +8,3 @@ execution:
   type: http
   method: POST
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/campaigns/{campaign_id}/actions/send
-  headers: {Authorization: 'Bearer {MAILCHIMP_API_KEY}'}
-error_handling: {retry: 2, retry_on_status: [429]}

@@ -10,6 +10,4 @@ execution:
   type: http
   method: POST
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/campaigns/{campaign_id}/actions/test
-  headers: {Authorization: 'Bearer {MAILCHIMP_API_KEY}'}
   body: {test_emails: '{test_emails}', send_type: '{send_type}'}
-error_handling: {retry: 2, retry_on_status: [429]}

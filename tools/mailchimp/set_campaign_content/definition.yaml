@@ -14,9 +14,7 @@ execution:
   type: http
   method: PUT
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/campaigns/{campaign_id}/content
-  headers: {Authorization: 'Bearer {MAILCHIMP_API_KEY}'}
   body: {html: '{html}', plain_text: '{plain_text}', template: {id: '{template_id}', sections: '{sections}'}}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

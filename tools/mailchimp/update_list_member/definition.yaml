@@ -18,9 +18,7 @@ execution:
   type: http
   method: PATCH
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/lists/{list_id}/members/{subscriber_hash}
-  headers: {Authorization: 'Bearer {MAILCHIMP_API_KEY}'}
   body: {status: '{status}', email_address: '{email_address}', merge_fields: '{merge_fields}'}
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

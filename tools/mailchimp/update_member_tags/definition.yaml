@@ -22,9 +22,7 @@ execution:
   type: http
   method: POST
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/lists/{list_id}/members/{subscriber_hash}/tags
-  headers: {Authorization: 'Bearer {MAILCHIMP_API_KEY}'}
   body: {tags: '{tags}'}
-error_handling: {retry: 2, retry_on_status: [429]}
 examples:
   - name: Tag a customer
     params: {list_id: a1b2c3, subscriber_hash: 62eeb292278cc15f5817cb78f7790b08, tags: [{name: vip, status: active}]}

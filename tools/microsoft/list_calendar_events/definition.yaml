@@ -17,7 +17,6 @@ execution:
   type: http
   method: GET
   url: https://graph.microsoft.com/v1.0/me/calendarView
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   query_params:
     startDateTime: '{start}'
     endDateTime: '{end}'
@@ -27,7 +26,6 @@ execution:
     $select: 'id,subject,webLink,start,end,isAllDay,isCancelled,location,organizer'
     $skiptoken: '{skiptoken}'
   pagination: {type: next_url, items: /value, next: /@odata.nextLink}
-error_handling: {retry: 2}
 notes: {scopes: [Calendars.Read]}
 output_schema:
   type: object

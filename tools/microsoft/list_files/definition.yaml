@@ -13,13 +13,11 @@ execution:
   type: http
   method: GET
   url: https://graph.microsoft.com/v1.0/drives/{drive_id}/items/{item_id}/children
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   query_params:
     $top: '{top}'
     $select: 'id,name,webUrl,lastModifiedDateTime,size,file,folder'
     $skiptoken: '{skiptoken}'
   pagination: {type: next_url, items: /value, next: /@odata.nextLink}
-error_handling: {retry: 2}
 notes: {scopes: [Files.Read.All]}
 output_schema:
   type: object

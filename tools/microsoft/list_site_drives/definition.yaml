@@ -8,10 +8,8 @@ execution:
   type: http
   method: GET
   url: https://graph.microsoft.com/v1.0/sites/{site_id}/drives
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   query_params: {$select: 'id,name,driveType,webUrl', $skiptoken: '{skiptoken}'}
   pagination: {type: next_url, items: /value, next: /@odata.nextLink}
-error_handling: {retry: 2}
 notes: {scopes: [Sites.Read.All]}
 output_schema:
   type: object

@@ -7,10 +7,8 @@ execution:
   type: http
   method: GET
   url: https://graph.microsoft.com/v1.0/me/joinedTeams
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   query_params: {$skiptoken: '{skiptoken}'}
   pagination: {type: next_url, items: /value, next: /@odata.nextLink}
-error_handling: {retry: 2}
 notes: {scopes: [Team.ReadBasic.All]}
 output_schema:
   type: object

@@ -7,9 +7,8 @@ execution:
   type: http
   method: GET
   url: https://graph.microsoft.com/v1.0/me/messages/{message_id}
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}', Prefer: outlook.body-content-type="text"}
+  headers: {Prefer: outlook.body-content-type="text"}
   query_params: {$select: 'id,subject,receivedDateTime,webLink,from,toRecipients,ccRecipients,hasAttachments,body'}
-error_handling: {retry: 2}
 notes: {scopes: [Mail.Read]}
 output_schema:
   type: object

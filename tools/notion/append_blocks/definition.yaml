@@ -14,9 +14,7 @@ execution:
   type: http
   method: PATCH
   url: https://api.notion.com/v1/blocks/{block_id}/children
-  headers: {Authorization: 'Bearer {NOTION_API_KEY}', Notion-Version: '2026-03-11'}
   body: {children: '{children}'}
-error_handling: {retry: 2, retry_on_status: [429, 529]}
 output_schema:
   type: object
   properties:

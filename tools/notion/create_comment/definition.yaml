@@ -36,7 +36,6 @@ execution:
   type: http
   method: POST
   url: https://api.notion.com/v1/comments
-  headers: {Authorization: 'Bearer {NOTION_API_KEY}', Notion-Version: '2026-03-11'}
   body:
     parent: '{parent}'
     discussion_id: '{discussion_id}'
@@ -44,7 +43,6 @@ execution:
     rich_text: '{rich_text}'
     attachments: '{attachments}'
     display_name: '{display_name}'
-error_handling: {retry: 2, retry_on_status: [429, 529]}
 output_schema:
   type: object
   properties:

@@ -44,7 +44,6 @@ execution:
   type: http
   method: POST
   url: https://api.notion.com/v1/pages
-  headers: {Authorization: 'Bearer {NOTION_API_KEY}', Notion-Version: '2026-03-11'}
   body:
     parent: '{parent}'
     properties: '{properties}'
@@ -54,7 +53,6 @@ execution:
     cover: '{cover}'
     template: '{template}'
     position: '{position}'
-error_handling: {retry: 2, retry_on_status: [429, 529]}
 output_schema:
   type: object
   properties:

@@ -24,9 +24,7 @@ execution:
   type: http
   method: PATCH
   url: https://api.notion.com/v1/pages/{page_id}/markdown
-  headers: {Authorization: 'Bearer {NOTION_API_KEY}', Notion-Version: '2026-03-11'}
   body: {type: update_content, update_content: {content_updates: '{edits}'}}
-error_handling: {retry: 2, retry_on_status: [429, 529]}
 output_schema:
   type: object
   properties:

@@ -10,8 +10,6 @@ execution:
   type: http
   method: GET
   url: https://api.notion.com/v1/pages/{page_id}
-  headers: {Authorization: 'Bearer {NOTION_API_KEY}', Notion-Version: '2026-03-11'}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

@@ -14,10 +14,8 @@ execution:
   type: http
   method: GET
   url: https://api.notion.com/v1/comments
-  headers: {Authorization: 'Bearer {NOTION_API_KEY}', Notion-Version: '2026-03-11'}
   query_params: {block_id: '{block_id}', page_size: '{page_size}', start_cursor: '{start_cursor}'}
   pagination: {type: cursor, items: /results, next: /next_cursor, parameter: start_cursor, has_more: /has_more}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

@@ -16,12 +16,10 @@ execution:
   type: http
   method: POST
   url: https://api.notion.com/v1/search
-  headers: {Authorization: 'Bearer {NOTION_API_KEY}', Notion-Version: '2026-03-11'}
   body: {filter: {property: object, value: data_source}, page_size: '{page_size}', start_cursor: '{start_cursor}'}
   note: Notion cuts a very long listing short, and its last page would pass for the end.
   success_when: {pointer: /request_status/incomplete_reason, equals: null, error: /request_status/incomplete_reason}
   pagination: {type: cursor, items: /results, next: /next_cursor, parameter: start_cursor, has_more: /has_more}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

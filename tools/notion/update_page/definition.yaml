@@ -29,7 +29,6 @@ execution:
   type: http
   method: PATCH
   url: https://api.notion.com/v1/pages/{page_id}
-  headers: {Authorization: 'Bearer {NOTION_API_KEY}', Notion-Version: '2026-03-11'}
   body:
     properties: '{properties}'
     icon: '{icon}'
@@ -38,7 +37,6 @@ execution:
     template: '{template}'
     erase_content: '{erase_content}'
     in_trash: '{in_trash}'
-error_handling: {retry: 2, retry_on_status: [429, 529]}
 output_schema:
   type: object
   properties:

@@ -12,10 +12,7 @@ execution:
   type: http
   method: POST
   url: https://slack.com/api/reactions.add
-  headers: {Authorization: 'Bearer {SLACK_BOT_TOKEN}', Content-Type: application/json; charset=utf-8}
   body: {name: '{name}', channel: '{channel}', timestamp: '{timestamp}'}
-  success_when: {pointer: /ok, equals: true, error: /error}
-error_handling: {retry: 2, retry_on_status: [429]}
 notes: {scopes: ['reactions:write']}
 output_schema:
   type: object

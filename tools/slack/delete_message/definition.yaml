@@ -12,10 +12,7 @@ execution:
   type: http
   method: POST
   url: https://slack.com/api/chat.delete
-  headers: {Authorization: 'Bearer {SLACK_BOT_TOKEN}', Content-Type: application/json; charset=utf-8}
   body: {channel: '{channel}', ts: '{ts}'}
-  success_when: {pointer: /ok, equals: true, error: /error}
-error_handling: {retry: 2, retry_on_status: [429]}
 notes: {scopes: ['chat:write']}
 output_schema:
   type: object

@@ -16,11 +16,8 @@ execution:
   type: http
   method: GET
   url: https://slack.com/api/conversations.history
-  headers: {Authorization: 'Bearer {SLACK_BOT_TOKEN}'}
   query_params: {channel: '{channel}', limit: '{limit}', latest: '{latest}', oldest: '{oldest}', cursor: '{cursor}'}
-  success_when: {pointer: /ok, equals: true, error: /error}
   pagination: {type: cursor, items: /messages, next: /response_metadata/next_cursor, parameter: cursor}
-error_handling: {retry: 2}
 notes: {scopes: ['channels:history', 'groups:history', 'im:history', 'mpim:history']}
 output_schema:
   type: object

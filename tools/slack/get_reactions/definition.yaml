@@ -11,10 +11,7 @@ execution:
   type: http
   method: GET
   url: https://slack.com/api/reactions.get
-  headers: {Authorization: 'Bearer {SLACK_BOT_TOKEN}'}
   query_params: {channel: '{channel}', timestamp: '{timestamp}', full: 'true'}
-  success_when: {pointer: /ok, equals: true, error: /error}
-error_handling: {retry: 2}
 notes: {scopes: ['reactions:read']}
 output_schema:
   type: object

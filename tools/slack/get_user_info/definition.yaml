@@ -7,10 +7,7 @@ execution:
   type: http
   method: GET
   url: https://slack.com/api/users.info
-  headers: {Authorization: 'Bearer {SLACK_BOT_TOKEN}'}
   query_params: {user: '{user}'}
-  success_when: {pointer: /ok, equals: true, error: /error}
-error_handling: {retry: 2}
 notes: {scopes: ['users:read', 'users:read.email']}
 output_schema:
   type: object

@@ -19,10 +19,8 @@ execution:
   type: http
   method: POST
   url: https://slack.com/api/conversations.invite
-  headers: {Authorization: 'Bearer {SLACK_BOT_TOKEN}', Content-Type: application/x-www-form-urlencoded}
+  headers: {Content-Type: application/x-www-form-urlencoded}
   body: {channel: '{channel}', users: '{users}'}
-  success_when: {pointer: /ok, equals: true, error: /error}
-error_handling: {retry: 2, retry_on_status: [429]}
 notes: {scopes: ['channels:manage', 'groups:write']}
 output_schema:
   type: object

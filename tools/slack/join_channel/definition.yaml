@@ -11,10 +11,7 @@ execution:
   type: http
   method: POST
   url: https://slack.com/api/conversations.join
-  headers: {Authorization: 'Bearer {SLACK_BOT_TOKEN}', Content-Type: application/json; charset=utf-8}
   body: {channel: '{channel}'}
-  success_when: {pointer: /ok, equals: true, error: /error}
-error_handling: {retry: 2}
 notes: {scopes: ['channels:join']}
 output_schema:
   type: object

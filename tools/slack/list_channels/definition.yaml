@@ -14,11 +14,8 @@ execution:
   type: http
   method: GET
   url: https://slack.com/api/conversations.list
-  headers: {Authorization: 'Bearer {SLACK_BOT_TOKEN}'}
   query_params: {types: '{types}', exclude_archived: '{exclude_archived}', limit: '{limit}', cursor: '{cursor}'}
-  success_when: {pointer: /ok, equals: true, error: /error}
   pagination: {type: cursor, items: /channels, next: /response_metadata/next_cursor, parameter: cursor}
-error_handling: {retry: 2}
 notes: {scopes: ['channels:read', 'groups:read', 'im:read', 'mpim:read']}
 output_schema:
   type: object

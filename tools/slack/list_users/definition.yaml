@@ -8,11 +8,8 @@ execution:
   type: http
   method: GET
   url: https://slack.com/api/users.list
-  headers: {Authorization: 'Bearer {SLACK_BOT_TOKEN}'}
   query_params: {limit: '{limit}', cursor: '{cursor}'}
-  success_when: {pointer: /ok, equals: true, error: /error}
   pagination: {type: cursor, items: /members, next: /response_metadata/next_cursor, parameter: cursor}
-error_handling: {retry: 2}
 notes: {scopes: ['users:read', 'users:read.email']}
 output_schema:
   type: object

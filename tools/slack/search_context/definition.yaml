@@ -17,11 +17,9 @@ execution:
   type: http
   method: POST
   url: https://slack.com/api/assistant.search.context
-  headers: {Authorization: 'Bearer {SLACK_USER_TOKEN}', Content-Type: application/json; charset=utf-8}
+  headers: {Authorization: 'Bearer {SLACK_USER_TOKEN}'}
   body: {query: '{query}', channel_types: '{channel_types}', sort: '{sort}', limit: '{limit}', cursor: '{cursor}'}
-  success_when: {pointer: /ok, equals: true, error: /error}
   pagination: {type: cursor, items: /results/messages, next: /response_metadata/next_cursor, parameter: cursor}
-error_handling: {retry: 2}
 notes: {scopes: ['search:read.public', 'search:read.private', 'search:read.im', 'search:read.mpim']}
 output_schema:
   type: object

@@ -16,9 +16,7 @@ execution:
   url: https://slack.com/api/search.messages
   headers: {Authorization: 'Bearer {SLACK_USER_TOKEN}'}
   query_params: {query: '{query}', sort: '{sort}', count: '{count}', page: '{page}'}
-  success_when: {pointer: /ok, equals: true, error: /error}
   pagination: {type: page, items: /messages/matches, parameter: page, total: /messages/total}
-error_handling: {retry: 2}
 notes: {scopes: ['search:read']}
 output_schema:
   type: object

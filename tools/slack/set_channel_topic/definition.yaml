@@ -16,10 +16,7 @@ execution:
   type: http
   method: POST
   url: https://slack.com/api/conversations.setTopic
-  headers: {Authorization: 'Bearer {SLACK_BOT_TOKEN}', Content-Type: application/json; charset=utf-8}
   body: {channel: '{channel}', topic: '{topic}'}
-  success_when: {pointer: /ok, equals: true, error: /error}
-error_handling: {retry: 2, retry_on_status: [429]}
 notes: {scopes: ['channels:write.topic', 'groups:write.topic']}
 output_schema:
   type: object

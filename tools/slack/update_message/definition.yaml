@@ -15,10 +15,7 @@ execution:
   type: http
   method: POST
   url: https://slack.com/api/chat.update
-  headers: {Authorization: 'Bearer {SLACK_BOT_TOKEN}', Content-Type: application/json; charset=utf-8}
   body: {channel: '{channel}', ts: '{ts}', text: '{text}', blocks: '{blocks}'}
-  success_when: {pointer: /ok, equals: true, error: /error}
-error_handling: {retry: 2}
 notes: {scopes: ['chat:write']}
 output_schema:
   type: object

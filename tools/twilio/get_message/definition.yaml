@@ -17,8 +17,6 @@ execution:
   type: http
   method: GET
   url: https://api.twilio.com/2010-04-01/Accounts/{account_sid}/Messages/{message_sid}.json
-authentication: {type: basic, username_env: TWILIO_ACCOUNT_SID, password_env: TWILIO_AUTH_TOKEN}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

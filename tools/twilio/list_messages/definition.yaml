@@ -41,8 +41,6 @@ execution:
     Page: '{page}'
     PageToken: '{page_token}'
   pagination: {type: next_url, items: /messages, next: /next_page_uri}
-authentication: {type: basic, username_env: TWILIO_ACCOUNT_SID, password_env: TWILIO_AUTH_TOKEN}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

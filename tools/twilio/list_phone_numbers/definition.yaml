@@ -22,8 +22,6 @@ execution:
   url: https://api.twilio.com/2010-04-01/Accounts/{account_sid}/IncomingPhoneNumbers.json
   query_params: {PageSize: '{page_size}', Page: '{page}', PageToken: '{page_token}'}
   pagination: {type: next_url, items: /incoming_phone_numbers, next: /next_page_uri}
-authentication: {type: basic, username_env: TWILIO_ACCOUNT_SID, password_env: TWILIO_AUTH_TOKEN}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

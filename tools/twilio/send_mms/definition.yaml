@@ -33,7 +33,6 @@ execution:
   type: http
   method: POST
   url: https://api.twilio.com/2010-04-01/Accounts/{account_sid}/Messages.json
-  headers: {Content-Type: application/x-www-form-urlencoded}
   body:
     To: '{to}'
     From: '{from}'
@@ -41,8 +40,6 @@ execution:
     MediaUrl: '{media_url}'
     Body: '{body}'
     StatusCallback: '{status_callback}'
-authentication: {type: basic, username_env: TWILIO_ACCOUNT_SID, password_env: TWILIO_AUTH_TOKEN}
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

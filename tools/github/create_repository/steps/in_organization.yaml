@@ -8,13 +8,7 @@ execution:
   type: http
   method: POST
   url: https://api.github.com/orgs/{org}/repos
-  headers:
-    Authorization: Bearer {GITHUB_TOKEN}
-    Accept: application/vnd.github+json
-    X-GitHub-Api-Version: '2026-03-10'
-    User-Agent: matimo
   body: '{settings}'
-error_handling: {retry: 2, retry_on_status: [429]}
 examples:
   - name: Every setting
     params:

@@ -14,7 +14,6 @@ execution:
   type: http
   method: POST
   url: https://graph.microsoft.com/v1.0/me/events
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   body:
     subject: '{subject}'
     start: {dateTime: '{start}', timeZone: '{timezone}'}
@@ -24,7 +23,6 @@ execution:
     location: {displayName: '{location}'}
     isOnlineMeeting: '{is_online_meeting}'
     transactionId: '{transaction_id}'
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

@@ -11,12 +11,10 @@ execution:
   type: http
   method: PUT
   url: https://graph.microsoft.com/v1.0/drives/{drive_id}/items/{parent_id}:/{filename}:/content
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   query_params:
     '@microsoft.graph.conflictBehavior': '{conflict}'
   body: '{content}'
   timeout: 120000
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

@@ -11,7 +11,6 @@ execution:
   type: http
   method: GET
   url: https://graph.microsoft.com/v1.0/me/mailFolders/{folder}/messages
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   query_params:
     $select: 'id,subject,receivedDateTime,bodyPreview,from,isRead,hasAttachments'
     $search: '{search}'
@@ -19,4 +18,3 @@ execution:
     $top: '{top}'
     $skip: '{skip}'
     $skiptoken: '{skiptoken}'
-error_handling: {retry: 2}

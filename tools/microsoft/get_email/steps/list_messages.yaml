@@ -10,7 +10,6 @@ execution:
   type: http
   method: GET
   url: https://graph.microsoft.com/v1.0/me/messages
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   query_params:
     $select: 'id,subject,receivedDateTime,bodyPreview,from,isRead,hasAttachments'
     $search: '{search}'
@@ -18,7 +17,6 @@ execution:
     $top: '{top}'
     $skip: '{skip}'
     $skiptoken: '{skiptoken}'
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

@@ -9,7 +9,6 @@ execution:
   type: http
   method: POST
   url: https://graph.microsoft.com/v1.0/sites/{site_id}/pages
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   body:
     '@odata.type': '#microsoft.graph.sitePage'
     name: '{name}'
@@ -24,7 +23,6 @@ execution:
             - id: '1'
               width: 12
               webparts: [{'@odata.type': '#microsoft.graph.textWebPart', innerHtml: '{html}'}]
-error_handling: {retry: 2, retry_on_status: [429]}
 output_schema:
   type: object
   properties:

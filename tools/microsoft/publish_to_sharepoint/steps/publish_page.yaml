@@ -7,5 +7,3 @@ execution:
   type: http
   method: POST
   url: https://graph.microsoft.com/v1.0/sites/{site_id}/pages/{page_id}/microsoft.graph.sitePage/publish
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
-error_handling: {retry: 2, retry_on_status: [429]}

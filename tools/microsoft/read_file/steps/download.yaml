@@ -7,6 +7,4 @@ execution:
   type: http
   method: GET
   url: https://graph.microsoft.com/v1.0/drives/{drive_id}/items/{item_id}/content
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   timeout: 120000
-error_handling: {retry: 2}

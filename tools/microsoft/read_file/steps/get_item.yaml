@@ -7,9 +7,7 @@ execution:
   type: http
   method: GET
   url: https://graph.microsoft.com/v1.0/drives/{drive_id}/items/{item_id}
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   query_params: {$select: 'name,size,file'}
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

@@ -11,14 +11,12 @@ execution:
   type: http
   method: POST
   url: https://graph.microsoft.com/v1.0/search/query
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   body:
     requests:
       - entityTypes: '{entity_types}'
         query: {queryString: '{query}', queryTemplate: '{template}'}
         from: '{from}'
         size: '{size}'
-error_handling: {retry: 2}
 output_schema:
   type: object
   properties:

@@ -11,7 +11,6 @@ execution:
   type: http
   method: POST
   url: https://graph.microsoft.com/v1.0/me/sendMail
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   body:
     message:
       subject: '{subject}'
@@ -19,7 +18,6 @@ execution:
       toRecipients: '{to}'
       ccRecipients: '{cc}'
       bccRecipients: '{bcc}'
-error_handling: {retry: 2, retry_on_status: [429]}
 examples:
   - name: With copies
     params:

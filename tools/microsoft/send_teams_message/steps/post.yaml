@@ -8,9 +8,7 @@ execution:
   type: http
   method: POST
   url: https://graph.microsoft.com/v1.0/teams/{team_id}/channels/{channel_id}/messages
-  headers: {Authorization: 'Bearer {MICROSOFT_GRAPH_ACCESS_TOKEN}'}
   body: {body: '{body}'}
-error_handling: {retry: 2, retry_on_status: [429]}
 examples:
   - name: Plain text
     params: {team_id: t1, channel_id: c1, body: {contentType: text, content: Hello}}

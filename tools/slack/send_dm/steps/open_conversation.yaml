@@ -8,10 +8,7 @@ execution:
   type: http
   method: POST
   url: https://slack.com/api/conversations.open
-  headers: {Authorization: 'Bearer {SLACK_BOT_TOKEN}', Content-Type: application/json; charset=utf-8}
   body: {users: '{users}'}
-  success_when: {pointer: /ok, equals: true, error: /error}
-error_handling: {retry: 2}
 notes: {scopes: ['im:write', 'mpim:write']}
 output_schema:
   type: object

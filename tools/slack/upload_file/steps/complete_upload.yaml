@@ -14,12 +14,9 @@ execution:
   type: http
   method: POST
   url: https://slack.com/api/files.completeUploadExternal
-  headers: {Authorization: 'Bearer {SLACK_BOT_TOKEN}', Content-Type: application/json; charset=utf-8}
   body:
     files: [{id: '{file_id}', title: '{title}'}]
     channel_id: '{channel_id}'
     initial_comment: '{initial_comment}'
     thread_ts: '{thread_ts}'
-  success_when: {pointer: /ok, equals: true, error: /error}
-error_handling: {retry: 2, retry_on_status: [429]}
 notes: {scopes: ['files:write']}

@@ -9,10 +9,8 @@ execution:
   type: http
   method: POST
   url: https://slack.com/api/files.getUploadURLExternal
-  headers: {Authorization: 'Bearer {SLACK_BOT_TOKEN}', Content-Type: application/x-www-form-urlencoded}
+  headers: {Content-Type: application/x-www-form-urlencoded}
   body: {filename: '{filename}', length: '{length}'}
-  success_when: {pointer: /ok, equals: true, error: /error}
-error_handling: {retry: 2}
 notes: {scopes: ['files:write']}
 output_schema:
   type: object
