@@ -11,8 +11,7 @@ const ENVELOPE_BYTES: usize = 1024;
 
 /// How many bytes of JSON the reply's variable parts may take, if a model is going to read it.
 pub(crate) fn room_for_model(context: &Context) -> Option<usize> {
-    let limit = context.tool().definition().max_response_size.unwrap_or(256 << 10);
-    (context.caller() == Caller::Model).then(|| limit.saturating_sub(ENVELOPE_BYTES))
+    (context.caller() == Caller::Model).then(|| context.tool().max_response_size().saturating_sub(ENVELOPE_BYTES))
 }
 
 /// The length of a value's JSON text.

@@ -48,7 +48,7 @@ def http_tools(pack):
     tools = []
     for file in sorted((TOOLS / pack).rglob("*.yaml")):
         definition = yaml.safe_load(file.read_text(encoding="utf-8"))
-        if definition["execution"]["type"] == "http":
+        if definition.get("execution", {}).get("type") == "http":
             requests = [dry_run(file, definition["name"], arguments) for arguments in argument_sets(definition)]
             tools.append(Tool(definition["name"], definition, requests))
     assert tools, f"{pack} has no HTTP tools"
@@ -89,7 +89,7 @@ def samples(schema):
     match schema["type"]:
         case "boolean":
             values = [True, False]
-        case "number":
+        case "number" | "integer":
             values = [schema[bound] for bound in ("min", "max") if bound in schema] or [1]
         case "string":
             values = [schema.get("example", "a@example.com")]

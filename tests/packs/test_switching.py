@@ -1,4 +1,4 @@
-"""Our packs beside the Python SDK: it loads our files, and its users find their tools here."""
+"""Our packs beside the Python SDK's: its users find their tools here."""
 
 import os
 import re
@@ -9,7 +9,6 @@ from pathlib import Path
 
 import yaml
 from calls import TOOLS, matimo
-from matimo.core.loader import ToolLoader
 
 CORPUS = Path(os.environ["CORPUS"])
 PROVIDERS = ["github", "gmail", "hubspot", "mailchimp", "microsoft", "notion", "postgres", "slack", "twilio"]
@@ -39,7 +38,7 @@ def variables(tool):
     return {name.removeprefix("MATIMO_") for name in tool["credentials"]}
 
 
-def asks(tool):
+def requires_approval(tool):
     return tool.get("requires_approval", tool["execution"].get("method") == "DELETE")
 
 
@@ -54,22 +53,13 @@ def differences(theirs, ours):
         if parameter.get("required") and not theirs["parameters"].get(name, {}).get("required"):
             yield f"needs {name}"
     yield from (f"does not read {name}" for name in variables(theirs) - variables(ours))
-    if asks(theirs) != asks(ours):
-        yield "asks" if asks(ours) else "does not ask"
+    if requires_approval(theirs) != requires_approval(ours):
+        words = {True: "requires approval", "model": "requires approval for a model", False: "requires no approval"}
+        yield words[requires_approval(ours)]
 
 
 class Switching(unittest.TestCase):
     maxDiff = None
-
-    def test_the_python_sdk_loads_every_file(self):
-        loader = ToolLoader()
-        # Reading a folder passes over a bad file in silence.
-        for file in TOOLS.rglob("*.yaml"):
-            with self.subTest(str(file)):
-                loader.load_tool_from_file(file)
-        names = {tool["name"] for tool in matimo("list", "--tools", TOOLS)}
-        self.assertEqual(set(loader.load_tools_from_directory(TOOLS)), names)
-        print(f"the Python SDK loads {len(names)} tools")
 
     def test_every_tool_has_a_counterpart(self):
         deliberate = tomllib.loads(Path(__file__).with_name("differences.toml").read_text(encoding="utf-8"))

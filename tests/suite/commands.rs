@@ -114,7 +114,8 @@ mod unix {
     async fn a_long_failure_keeps_both_ends_and_counts_what_is_between() {
         let printed = "echo first; yes é | head -n 50000; printf 'the real error'";
         let error = failure(script(&format!("({printed}) >&2; exit 1"), "").await, ErrorCode::ExecutionFailed);
-        let (message, output) = (error.message(), error.details()["stderr"].as_str().unwrap());
+        let shown = error.for_model();
+        let (message, output) = shown.split_once("\nstderr: ").unwrap();
         for text in [message.split_once("1): ").unwrap().1, output] {
             let (start, rest) = text.split_once("\n… (").unwrap();
             let (count, end) = rest.split_once(" bytes left out) …\n").unwrap();

@@ -3,7 +3,7 @@ use std::time::Duration;
 use matimo::tools::github;
 use matimo::{ErrorCode, Value, json};
 
-use super::{Case, Service};
+use super::{Case, Service, all_items};
 use crate::support::{Reply, Server, tool};
 
 /// The arguments that stand in a repository's URLs.
@@ -207,4 +207,17 @@ async fn a_secondary_rate_limit_is_left_alone_for_a_minute() {
     let server = Server::replying([limit]);
     let once = tool(&server, "execution: {type: http, method: GET, url: MOCK}");
     assert_eq!(once.execute(json!({})).await.unwrap_err().retry_after(), Some(Duration::from_secs(60)));
+}
+
+#[tokio::test]
+async fn a_search_that_github_cut_short_does_not_pass_for_the_whole() {
+    for kind in ["code", "issues", "repositories", "users"] {
+        for (total, found, timed_out, words) in [(2500, 1000, false, "1000"), (3, 3, true, "incomplete")] {
+            let page = json!({"total_count": total, "incomplete_results": timed_out, "items": vec![json!({}); found]});
+            let server = Server::replying([Reply::json(page)]);
+            let call = github::toolset().execute(&format!("github-search-{kind}"), json!({"query": "a"}));
+            let error = all_items(call.with(&service().client(&server))).await.1.unwrap();
+            assert!(error.code() == ErrorCode::UnexpectedReply && error.message().contains(words), "{kind}: {error}");
+        }
+    }
 }

@@ -30,7 +30,7 @@ mod twilio;
 use std::collections::BTreeSet;
 
 pub use case::Case;
-use matimo::{Caller, Client, Dialect, ErrorCode, NextPage, Toolset, Value, json};
+use matimo::{Call, Caller, Client, Dialect, Error, ErrorCode, NextPage, Paged, Toolset, Value, json};
 
 use crate::support::{Reply, Server, parse};
 
@@ -117,10 +117,8 @@ impl Service {
         }
         match &case.items {
             Some(expected) => {
-                let (mut stream, mut items) = (call.items(), Vec::new());
-                while let Some(item) = stream.next().await {
-                    items.push(item.unwrap_or_else(|error| panic!("{name}: {error}")));
-                }
+                let (items, error) = all_items(call).await;
+                assert!(error.is_none(), "{name}: {error:?}");
                 assert_eq!(Value::from(items), *expected, "{name}");
             }
             None => {
@@ -210,4 +208,15 @@ pub async fn shown_to_a_model(tools: &Toolset, name: &str, arguments: Value) -> 
     let text = answers[0]["content"].as_str().unwrap();
     serde_json::from_str(text)
         .unwrap_or_else(|_| panic!("{}", &text[text.floor_char_boundary(text.len().saturating_sub(500))..]))
+}
+
+/// Every item of a listing, and the error that ended it, if one did.
+pub async fn all_items(call: Call<Value, Paged<Value>>) -> (Vec<Value>, Option<Error>) {
+    let (mut stream, mut items) = (call.items(), Vec::new());
+    loop {
+        match stream.next().await {
+            Some(Ok(item)) => items.push(item),
+            end => return (items, end.and_then(Result::err)),
+        }
+    }
 }

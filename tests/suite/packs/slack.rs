@@ -1,7 +1,7 @@
 use matimo::tools::slack;
 use matimo::{Client, ErrorCode, OAuthRefresh, Value, json};
 
-use super::{Case, Service};
+use super::{Case, Service, all_items};
 use crate::support::{Reply, Server};
 
 const TS: &str = "1767225600.000100";
@@ -222,5 +222,25 @@ async fn an_expired_token_is_refreshed_and_one_that_lacks_a_scope_is_not() {
         assert_eq!(call.with(&client).await.is_ok(), tokens.len() == 2, "{error}");
         let received = server.take();
         assert_eq!(received.iter().filter_map(|request| request.header("authorization")).collect::<Vec<_>>(), tokens);
+    }
+}
+
+#[tokio::test]
+async fn a_short_last_page_of_a_search_is_the_end() {
+    let page = json!({"total": 21, "paging": {"count": 20, "page": 2, "pages": 2}, "matches": [{"ts": TS}]});
+    let server = Server::replying([Reply::json(ok(json!({"messages": page})))]);
+    let call = slack::toolset().execute("slack_search_messages", json!({"query": "a", "page": 2}));
+    assert_eq!(call.with(&service().client(&server)).await.unwrap().next_page(), None);
+}
+
+#[tokio::test]
+async fn the_first_message_of_a_thread_comes_once_whether_or_not_slack_repeats_it() {
+    let messages = |all: &[&str]| all.iter().map(|ts| json!({"ts": ts})).collect::<Vec<_>>();
+    let page =
+        |all, next| Reply::json(ok(json!({"messages": messages(all), "response_metadata": {"next_cursor": next}})));
+    for [second, third] in [[&["1", "3"][..], &["1", "4"]], [&["3"], &["4"]]] {
+        let server = Server::replying([page(&["1", "2"], "a"), page(second, "b"), page(third, "")]);
+        let call = slack::toolset().execute("slack_get_thread_replies", json!({"channel": "C1", "ts": "1"}));
+        assert_eq!(all_items(call.with(&service().client(&server))).await.0, messages(&["1", "2", "3", "4"]));
     }
 }

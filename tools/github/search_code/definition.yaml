@@ -16,7 +16,7 @@ execution:
   method: GET
   url: https://api.github.com/search/code
   query_params: {q: '{query}', per_page: '{per_page}', page: '{page}'}
-  pagination: {type: link, items: /items, total: /total_count}
+  pagination: {type: link, items: /items, total: /total_count, max_items: 1000, incomplete: /incomplete_results}
 output_schema:
   type: object
   properties:

@@ -19,7 +19,7 @@ execution:
   method: GET
   url: https://api.github.com/search/repositories
   query_params: {q: '{query}', sort: '{sort}', order: '{order}', per_page: '{per_page}', page: '{page}'}
-  pagination: {type: link, items: /items, total: /total_count}
+  pagination: {type: link, items: /items, total: /total_count, max_items: 1000, incomplete: /incomplete_results}
 output_schema:
   type: object
   properties:

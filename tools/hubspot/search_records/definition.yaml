@@ -59,7 +59,7 @@ execution:
     properties: '{properties}'
     limit: '{limit}'
     after: '{after}'
-  pagination: {type: cursor, items: /results, next: /paging/next/after, parameter: after, total: /total}
+  pagination: {type: cursor, items: /results, next: /paging/next/after, parameter: after, total: /total, max_items: 10000}
 output_schema:
   type: object
   properties:

@@ -14,7 +14,8 @@ execution:
   method: GET
   url: https://slack.com/api/conversations.replies
   query_params: {channel: '{channel}', ts: '{ts}', limit: '{limit}', cursor: '{cursor}'}
-  pagination: {type: cursor, items: /messages, next: /response_metadata/next_cursor, parameter: cursor}
+  # Slack may start every page with the thread's first message.
+  pagination: {type: cursor, items: /messages, next: /response_metadata/next_cursor, parameter: cursor, unique_by: /ts}
 notes: {scopes: ['channels:history', 'groups:history', 'im:history', 'mpim:history']}
 output_schema:
   type: object

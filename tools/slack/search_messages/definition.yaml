@@ -16,7 +16,7 @@ execution:
   url: https://slack.com/api/search.messages
   headers: {Authorization: 'Bearer {SLACK_USER_TOKEN}'}
   query_params: {query: '{query}', sort: '{sort}', count: '{count}', page: '{page}'}
-  pagination: {type: page, items: /messages/matches, parameter: page, total: /messages/total}
+  pagination: {type: page, items: /messages/matches, parameter: page, total: /messages/total, total_pages: /messages/paging/pages}
 notes: {scopes: ['search:read']}
 output_schema:
   type: object
