@@ -12,5 +12,8 @@
 #[cfg(feature = "server")]
 mod server;
 
+/// The SDK underneath, for [`Server::into_handler`].
 #[cfg(feature = "server")]
-pub use server::{Listener, Server, TOKEN_VARIABLE, generate_token, serve};
+pub use rmcp;
+#[cfg(feature = "server")]
+pub use server::{Listener, Reloader, Server, TOKEN_VARIABLE, generate_token, serve};

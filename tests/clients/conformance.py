@@ -11,7 +11,7 @@ from stand_ins import serve
 from support import matimo_over_http
 
 NOT_APPLICABLE = Path(__file__).with_name("conformance_not_applicable.yaml")
-PNG = b"\x89PNG\r\n\x1a\n"
+PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x02\0\0\0"
 WAV = b"RIFF\x24\x00\x00\x00WAVEfmt \xff"
 
 # The suite calls tools by fixed names: what each one's service replies, and whether it asks first.

@@ -67,6 +67,37 @@ fn refusals_name_their_cause() {
     }
 }
 
+#[test]
+fn watching_reloads_definitions_and_skills_and_outlasts_a_broken_edit() {
+    let project = project();
+    let write = |path: &str, text: &str| std::fs::write(project.0.path().join(path), text).unwrap();
+    let mut command = project.command(&["mcp", "--watch"]);
+    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut replies) =
+        (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
+    let mut ask = |method| {
+        input.write_all(request(method, json!({})).as_bytes()).unwrap();
+        replies.next().unwrap().unwrap()
+    };
+    let before = ask("tools/list");
+
+    write("tools/other.yaml", "name: other\nexecution: {type: htp}");
+    let mut log = BufReader::new(server.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(log.any(|line| line.contains("the old ones are still served")));
+    assert_eq!(ask("tools/list"), before);
+
+    std::fs::create_dir(project.0.path().join("tools/triage")).unwrap();
+    write("tools/triage/SKILL.md", "---\nname: triage\ndescription: Sort new reports.\n---\nLook them up.");
+    write("tools/other.yaml", &LOOKUP.replace("lookup", "renamed"));
+    assert!((0..300).any(|_| {
+        std::thread::sleep(Duration::from_millis(100));
+        ask("tools/list").contains("renamed")
+    }));
+    assert!(ask("skills/list").contains("skill://triage/SKILL.md"));
+    drop(input);
+    assert!(server.wait().unwrap().success());
+}
+
 /// `matimo mcp --http`, until this is dropped.
 struct HttpServer {
     process: Child,

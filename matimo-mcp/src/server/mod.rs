@@ -5,10 +5,14 @@ mod catalog;
 mod handler;
 mod http;
 mod message;
+mod reload;
 mod result;
 mod seal;
 mod search;
+#[cfg(feature = "skills")]
+mod skills;
 mod stdio;
+mod telemetry;
 mod verbatim;
 
 use std::fmt;
@@ -16,16 +20,19 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use matimo_runtime::{BoxFuture, Error, ErrorCode, Result, Toolset};
+use matimo_runtime::{BoxFuture, Error, ErrorCode, Result, Toolset, wait_for_cleanup};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use self::handler::Handler;
 pub use self::http::Listener;
 use self::http::{Access, Authentication, ConnectionLimits};
+use self::reload::Content;
+pub use self::reload::Reloader;
 
 /// The variable that holds the token which HTTP clients must present.
 pub const TOKEN_VARIABLE: &str = "MATIMO_MCP_TOKEN";
 const KEY_VARIABLE: &str = "MATIMO_MCP_SEALING_KEY";
+const CLEANUP_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Serves the [offered](Toolset::offered) tools on stdin and stdout until the client hangs up.
 /// [`Server`] has the other ways.
@@ -37,7 +44,7 @@ pub async fn serve(tools: Toolset) -> Result<()> {
 /// cancels its calls.
 #[must_use]
 pub struct Server {
-    tools: Toolset,
+    content: Arc<Content>,
     name: String,
     version: String,
     instructions: Option<String>,
@@ -60,7 +67,7 @@ impl Server {
             Some(value.as_encoded_bytes().trim_ascii().to_vec()).filter(|value| !value.is_empty())
         };
         Self {
-            tools: tools.offered(),
+            content: Content::new(tools),
             name: "matimo".to_owned(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
             instructions: None,
@@ -87,6 +94,24 @@ impl Server {
     /// so that a set of any size fits in its context.
     pub fn search_mode(self, search_mode: bool) -> Self {
         Self { search_mode, ..self }
+    }
+
+    /// Also serves the skills under this folder: each folder that holds a `SKILL.md`, with its other
+    /// files. One that is not valid is logged and left out.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the folder can't be read.
+    #[cfg(feature = "skills")]
+    pub fn skills(self, root: impl AsRef<std::path::Path>) -> Result<Self> {
+        self.content.skills.add(root.as_ref())?;
+        Ok(self)
+    }
+
+    /// A handle that replaces the tools while the server runs. Clients are told that the list may
+    /// change.
+    pub fn reloader(&self) -> Reloader {
+        Reloader::new(self.content.clone())
     }
 
     /// How long a person has to approve a call; five minutes by default.
@@ -152,7 +177,20 @@ impl Server {
     }
 
     /// Serves on stdin and stdout until the client hangs up. Nothing else may print to stdout.
+    ///
+    /// Before it returns, the calls that it cancelled get up to five seconds to clean up, as a
+    /// database must to cancel its statement.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a setting is not valid, or the client's handshake is not.
     pub async fn serve_stdio(self) -> Result<()> {
+        let served = self.serve_standard_streams().await;
+        wait_for_cleanup(CLEANUP_TIMEOUT).await;
+        served
+    }
+
+    async fn serve_standard_streams(self) -> Result<()> {
         #[cfg(target_os = "linux")]
         if let Some((input, output)) = stdio::socket::stdio() {
             return self.serve_streams(input, output).await;
@@ -180,22 +218,35 @@ impl Server {
         self.listen(address.into())
     }
 
+    /// The server as rmcp's handler, to serve over any of rmcp's transports or your own. That
+    /// transport decides who is let in, and it rounds a number that a 64-bit float can't hold.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a setting is not valid.
+    pub fn into_handler(self) -> Result<impl rmcp::ServerHandler + Clone> {
+        Handler::new(&self)
+    }
+
     // A generic or `async` function is compiled in the crate that calls it, at every build of that
     // crate. These two are neither, so that rmcp's machinery is compiled here, once.
 
     fn serving(self, input: stdio::Input, output: stdio::Output) -> Result<BoxFuture<'static, Result<()>>> {
-        Ok(Box::pin(stdio::serve(Arc::new(Handler::new(&self)?), input, output, self.max_message_bytes)))
+        Ok(Box::pin(stdio::serve(Handler::new(&self)?, input, output, self.max_message_bytes)))
     }
 
     fn listen(self, address: SocketAddr) -> Result<Listener> {
-        let (handler, config) = (Arc::new(Handler::new(&self)?), self.access.config(address)?);
+        let (handler, config) = (Handler::new(&self)?, self.access.config(address)?);
         Listener::bind(address, http::routes(handler, self.access, config, self.max_message_bytes), self.connections)
     }
 }
 
 impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Server").field("name", &self.name).field("tools", &self.tools).finish_non_exhaustive()
+        f.debug_struct("Server")
+            .field("name", &self.name)
+            .field("tools", &self.content.catalog().tools)
+            .finish_non_exhaustive()
     }
 }
 

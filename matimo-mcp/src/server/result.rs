@@ -2,15 +2,14 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use matimo_runtime::{Error, Response};
+use matimo_runtime::{Error, Response, Shown};
 use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock, InputRequiredResult, ProtocolVersion};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 
 use super::verbatim;
 
-/// The kinds of image that model APIs take. Any other would fail the client's next request.
-const IMAGES: [&str; 4] = ["image/gif", "image/jpeg", "image/png", "image/webp"];
+const ROUNDED: &str = "The structured content could not hold every value exactly. Use the text above.";
 
 /// Why a call has no reply.
 pub enum Stop {
@@ -48,25 +47,36 @@ impl Stop {
 /// which has no output schema.
 pub fn success(reply: &Response, fields: Option<&[String]>, context: &RequestContext<RoleServer>) -> CallToolResult {
     let structured = fields.is_none().then(|| reply.structured_for_model()).flatten();
-    let structured_content = structured.as_ref().map(|shown| verbatim::stand_in(shown.data.clone()));
+    let (structured_content, is_rounded) =
+        structured.as_ref().map(|shown| verbatim::structured_content(shown.data.clone(), &context.extensions)).unzip();
     let shown = structured.unwrap_or_else(|| match fields {
         Some(fields @ [_, ..]) => reply.fields_for_model(fields),
         _ => reply.for_model(),
     });
-    let is_whole_file = reply.is_binary() && shown.notes.is_empty() && fields.is_none_or(<[_]>::is_empty);
-    let data = is_whole_file.then(|| media(reply, context)).flatten().unwrap_or_else(|| ContentBlock::text(shown.data));
-    let notes = shown.notes.into_iter().map(ContentBlock::text);
+    // The notes on a file are about its base64, which media content replaces.
+    if let Some(media) = fields.is_none_or(<[_]>::is_empty).then(|| media(reply, &shown, context)).flatten() {
+        let mut result = CallToolResult::success(vec![media]);
+        result.structured_content = structured_content;
+        return result;
+    }
+    let data = ContentBlock::text(shown.data);
+    let notes = shown
+        .notes
+        .into_iter()
+        .chain(is_rounded.unwrap_or_default().then(|| ROUNDED.to_owned()))
+        .map(ContentBlock::text);
     let mut result = CallToolResult::success(std::iter::once(data).chain(notes).collect());
     result.structured_content = structured_content;
     result
 }
 
 /// An image or a sound, as a model can perceive it.
-fn media(reply: &Response, context: &RequestContext<RoleServer>) -> Option<ContentBlock> {
-    let kind = reply.headers().get("content-type")?.to_str().ok()?.split(';').next()?.trim().to_ascii_lowercase();
-    if IMAGES.contains(&kind.as_str()) {
-        return Some(ContentBlock::image(STANDARD.encode(reply.bytes()), kind));
+fn media(reply: &Response, shown: &Shown, context: &RequestContext<RoleServer>) -> Option<ContentBlock> {
+    if let Some(image) = reply.image_for_model() {
+        return Some(ContentBlock::image(image.base64, image.media_type));
     }
+    let whole_file = (reply.is_binary() && shown.notes.is_empty()).then_some(reply)?;
+    let kind = whole_file.headers().get("content-type")?.to_str().ok()?.split(';').next()?.trim().to_ascii_lowercase();
     let is_audible = kind.starts_with("audio/") && context.protocol_version()? >= ProtocolVersion::V_2025_03_26;
     is_audible.then(|| ContentBlock::audio(STANDARD.encode(reply.bytes()), kind))
 }

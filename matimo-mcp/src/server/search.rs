@@ -1,5 +1,7 @@
 //! Search mode: one tool that finds the others, and one that calls them.
 
+use std::sync::LazyLock;
+
 use matimo_runtime::{Client, Context, Dialect, Error, Result, Tool, Toolset, Value, json};
 use matimo_spec::{Definition, Field, Kind, Schema, validate};
 use serde::Deserialize;
@@ -9,8 +11,8 @@ pub const CALL_TOOL: &str = "call_tool";
 
 /// The two tools. `call_tool` is only a description: the server forwards its calls itself, so that
 /// approval is asked for the tool that is meant.
-pub fn gateway(offered: &Toolset) -> Result<Toolset> {
-    let searched = offered.clone();
+pub fn gateway(tools: &Toolset) -> Result<Toolset> {
+    let (searched, offered) = (tools.clone(), &tools.offered());
     let search = move |query: Query, _: Context| std::future::ready(Ok(query.answer(&searched)));
     let mut gateway = Toolset::new().with(&Client::new());
     gateway.register(Tool::new(search_tools(offered)).bind(search)?)?;
@@ -31,7 +33,8 @@ struct Query {
 
 impl Query {
     fn answer(self, tools: &Toolset) -> Value {
-        let matches = tools.search(&self.query);
+        let (mut matches, offered) = (tools.search(&self.query), tools.offered());
+        matches.retain(|tool| offered.has(tool.name()));
         let best: Vec<_> = matches.iter().take(self.limit).map(|tool| tool.schema(Dialect::Mcp)).collect();
         json!({"matches": matches.len(), "tools": best})
     }
@@ -47,8 +50,9 @@ pub struct Forwarded {
 }
 
 impl Forwarded {
-    pub fn read(call_tool: &Tool, arguments: Value) -> Result<Self> {
-        let parameters = &call_tool.definition().parameters;
+    pub fn read(arguments: Value) -> Result<Self> {
+        static TOOL: LazyLock<Tool> = LazyLock::new(|| Tool::new(call_tool(&Toolset::new())));
+        let parameters = &TOOL.definition().parameters;
         let slots = validate::arguments(parameters, arguments);
         let slots = slots.map_err(|problems| Error::validation(CALL_TOOL, &problems))?;
         Ok(serde_json::from_value(validate::object(parameters, slots))?)

@@ -1,18 +1,16 @@
 //! JSON text that passes through rmcp unchanged.
 //!
 //! rmcp's messages hold a `Value`, which rounds long numbers. So a request keeps its text beside
-//! it. A result's text travels as a string in a marked object, and each transport puts it back in
-//! that object's place as it writes. The list of tools goes the same way, which spares holding
-//! every schema as a tree.
+//! it. On our own transports, a result's structured content travels as a string in a marked
+//! object, and is put back in that object's place as the message is written.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use axum::body::Bytes;
 use axum::http::request::Parts;
 use matimo_spec::validate;
 use memchr::memmem::Finder;
-use rmcp::model::{Extensions, JsonRpcMessage, JsonRpcResponse, ServerJsonRpcMessage, ServerResult, Tool};
+use rmcp::model::{Extensions, JsonRpcMessage, JsonRpcResponse, ServerJsonRpcMessage, ServerResult};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
@@ -32,9 +30,14 @@ pub fn rounded_number(arguments: &Value, extensions: &Extensions) -> Option<Stri
     if !has_float(arguments) {
         return None;
     }
-    let Sent(text) = extensions.get().or_else(|| extensions.get::<Parts>()?.extensions.get())?;
+    let Sent(text) = sent(extensions)?;
     let request = serde_json::from_slice::<Request>(text).map_err(|error| error.to_string());
     request.and_then(|request| validate::parse_exact(request.params.get())).err()
+}
+
+/// Only our own transports keep a request's text.
+fn sent(extensions: &Extensions) -> Option<&Sent> {
+    extensions.get().or_else(|| extensions.get::<Parts>()?.extensions.get())
 }
 
 fn has_float(value: &Value) -> bool {
@@ -50,21 +53,20 @@ static MARK: LazyLock<String> = LazyLock::new(|| Uuid::new_v4().simple().to_stri
 static OPENING: LazyLock<Finder<'static>> =
     LazyLock::new(|| Finder::new(&format!(r#"{{"name":"{}""#, *MARK)).into_owned());
 
-/// A stand-in for this valid JSON text.
-pub fn stand_in(mut json: String) -> Value {
+/// This valid JSON text as the structured content of the reply to a request, and whether a number
+/// in it had to be rounded.
+pub fn structured_content(mut json: String, request: &Extensions) -> (Value, bool) {
     replace_half_pairs(&mut json);
-    Map::from_iter([("name".to_owned(), MARK.as_str().into()), ("text".to_owned(), json.into())]).into()
-}
-
-/// A stand-in for the tools in this JSON array.
-pub fn stand_in_for_tools(array: &str) -> Vec<Tool> {
-    let items = array[1..array.len() - 1].to_owned();
-    vec![Tool::new(MARK.as_str(), items, Map::new())]
+    if sent(request).is_some() {
+        let stand_in = [("name".to_owned(), MARK.as_str().into()), ("text".to_owned(), json.into())];
+        return (Map::from_iter(stand_in).into(), false);
+    }
+    let rounded = |_| (serde_json::from_str(&json).unwrap_or_else(|_| Map::new().into()), true);
+    validate::parse_exact(&json).map_or_else(rounded, |exact| (exact, false))
 }
 
 #[derive(Deserialize)]
 struct StandIn {
-    #[serde(alias = "description")]
     text: String,
 }
 
@@ -96,12 +98,9 @@ pub fn serialize(mut message: ServerJsonRpcMessage) -> serde_json::Result<Vec<u8
 }
 
 fn text_in(result: &mut ServerResult) -> Option<&mut String> {
-    match result {
-        ServerResult::ListToolsResult(list) => list.tools.first_mut()?.description.as_mut().map(Cow::to_mut),
-        ServerResult::CallToolResult(call) => match call.structured_content.as_mut()?.get_mut("text")? {
-            Value::String(text) => Some(text),
-            _ => None,
-        },
+    let ServerResult::CallToolResult(call) = result else { return None };
+    match call.structured_content.as_mut()?.get_mut("text")? {
+        Value::String(text) => Some(text),
         _ => None,
     }
 }

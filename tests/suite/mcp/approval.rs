@@ -159,3 +159,21 @@ async fn a_handler_is_not_started_again_for_the_approval_of_a_step() {
     assert_fails(&peer.call(json!({"name": "tidy"})).await, "it is a step of `tidy`");
     assert_eq!(mock.only().method, "GET");
 }
+
+#[tokio::test]
+async fn a_call_is_a_models_and_its_question_shows_what_an_approver_would_see() {
+    let yaml = "
+requires_approval: model
+execution: {type: http, method: POST, url: 'https://api.example/things', body: {op: drop_all}}";
+    let mock = Mock::start();
+    let tools = toolset(&mock, [named("wipe", yaml)]);
+    let unanswered = tools.execute_for_model("wipe", json!({})).await.unwrap_err();
+    let shown = unanswered.approval_request().unwrap().to_string();
+    let wipe = json!({"name": "wipe"});
+    for (search_mode, call) in [(false, wipe.clone()), (true, json!({"name": "call_tool", "arguments": wipe}))] {
+        let mut peer = Peer::connect(Server::new(tools.clone()).search_mode(search_mode), OLD).await;
+        assert_eq!(peer.call(call).await["params"]["message"], shown);
+    }
+    assert!(mock.take().is_empty());
+    tools.execute("wipe", json!({})).await.unwrap();
+}

@@ -7,9 +7,12 @@ mod connections;
 mod framing;
 mod http;
 mod peer;
+mod reload;
 mod replica;
 mod results;
 mod search;
+#[cfg(feature = "mcp-skills")]
+mod skills;
 mod stdio;
 
 use std::time::Duration;

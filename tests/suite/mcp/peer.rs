@@ -20,9 +20,17 @@ pub struct Peer {
 impl Peer {
     /// A client that has said nothing yet.
     pub fn silent(server: Server, revision: &'static str, capabilities: Value) -> Self {
+        Self::served_by(|input, output| tokio::spawn(server.serve_streams(input, output)), revision, capabilities)
+    }
+
+    pub fn served_by(
+        serve: impl FnOnce(DuplexStream, DuplexStream) -> JoinHandle<matimo::Result<()>>,
+        revision: &'static str,
+        capabilities: Value,
+    ) -> Self {
         // Small buffers, so that messages are read and written in pieces.
         let ((input, servers_input), (output, servers_output)) = (duplex(4096), duplex(4096));
-        let serving = tokio::spawn(server.serve_streams(servers_input, servers_output));
+        let serving = serve(servers_input, servers_output);
         Self { serving, input, output: BufReader::new(output).lines(), revision, capabilities, last_id: 0 }
     }
 

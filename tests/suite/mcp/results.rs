@@ -103,15 +103,18 @@ async fn what_was_cut_is_said_outside_the_data() {
 
 #[tokio::test]
 async fn images_and_sounds_are_content_where_the_revision_has_them() {
+    // Other bytes under an image's type would fail every later request to the model.
+    let (gif, other) = (b"GIF89a\x01\0\x01\0\x80\0\0\xff".as_slice(), [0xff, 0, 1].as_slice());
     for (kind, revision, expected) in [
-        ("image/png", NEW, "image"),
+        ("image/png", NEW, "text"),
+        ("image/gif", NEW, "image"),
         ("audio/wav", OLD, "audio"),
         ("audio/wav", "2024-11-05", "text"),
-        ("image/tiff", NEW, "text"),
     ] {
-        let (_, line) = exchange(GET, Reply::bytes(kind, [0xff, 0, 1]), revision).await;
+        let (bytes, encoded) = if kind == "image/gif" { (gif, "R0lGODlh") } else { (other, "/wAB") };
+        let (_, line) = exchange(GET, Reply::bytes(kind, bytes), revision).await;
         assert_eq!(parse(&line)["result"]["content"][0]["type"], expected);
-        assert!(line.contains("/wAB") && line.contains(kind), "{line}");
+        assert!(line.contains(encoded) && line.contains(kind), "{line}");
     }
 }
 
@@ -123,4 +126,23 @@ async fn an_echoed_secret_is_not_shown() {
         assert!(line.contains("echo") && !line.contains("the-secret-token"), "{line}");
         assert_eq!(parse(&line)["result"]["isError"], status == 400);
     }
+}
+
+#[tokio::test]
+async fn the_list_and_results_are_ordinary_on_rmcps_own_transport() {
+    let long = r#"{"id":123456789012345678901234567890}"#;
+    let mock = Mock::replying([Reply::json(r#"{"id":1}"#), Reply::json(long)]);
+    let tools = toolset(&mock, [named("get", &format!("{GET}\n{OBJECT}")), named("other", GET)]);
+    let handler = Server::new(tools.clone()).into_handler().unwrap();
+    let serve = |input, output| {
+        tokio::spawn(async {
+            let running = matimo::mcp::rmcp::serve_server(handler, (input, output)).await.unwrap();
+            running.waiting().await.map(drop).map_err(matimo::Error::failed)
+        })
+    };
+    let mut peer = Peer::served_by(serve, OLD, json!({})).greeted().await;
+    assert_eq!(peer.tools().await, tools.schemas(matimo::Dialect::Mcp).unwrap());
+    assert_eq!(peer.call(json!({"name": "get"})).await["result"]["structuredContent"], json!({"id": 1}));
+    let rounded = peer.call(json!({"name": "get"})).await;
+    assert!(text(&rounded) == long && rounded["result"]["content"][1].to_string().contains("exactly"), "{rounded}");
 }

@@ -3,15 +3,16 @@
 mod setup;
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use matimo::mcp::{Server, TOKEN_VARIABLE, generate_token};
-use matimo::{Error, ErrorCode, Result, Toolset, json};
+use matimo::{Client, Error, ErrorCode, Result, Toolset, json};
 
 use super::run_unless_interrupted;
 use crate::client::ClientFlags;
 use crate::output::Output;
-use crate::selection::Selection;
+use crate::selection::{DEFAULT_ROOT, Selection};
 
 #[derive(clap::Args)]
 #[command(
@@ -52,6 +53,12 @@ struct Served {
     /// List only a search tool and a call tool, so that many tools fit in a model's context
     #[arg(long)]
     search: bool,
+    /// Reload the definitions and skills when their files change
+    #[arg(long)]
+    watch: bool,
+    /// Serve the SKILL.md files under this folder, as well as those under --tools; repeatable
+    #[arg(long, value_name = "DIR")]
+    skills: Vec<PathBuf>,
     #[command(flatten)]
     client: ClientFlags,
     #[command(flatten)]
@@ -59,14 +66,21 @@ struct Served {
 }
 
 impl Served {
-    fn tools(&self) -> Result<Toolset> {
-        let tools = self.selection.toolset()?.with(&self.client.builder()?.build()?).offered();
-        if tools.count() == 0 {
+    fn tools(&self, client: &Client) -> Result<Toolset> {
+        let tools = self.selection.toolset()?.with(client);
+        if tools.offered().count() == 0 {
             let message =
                 "there is no tool to serve; deprecated and draft ones, and those with no handler, don't count";
             return Err(Error::new(ErrorCode::ToolNotFound, message));
         }
         Ok(tools)
+    }
+
+    /// The folders of definitions and of skills.
+    fn folders(&self) -> Vec<PathBuf> {
+        let Selection { roots, packs, .. } = &self.selection;
+        let default = (roots.is_empty() && packs.is_empty()).then(|| DEFAULT_ROOT.into());
+        roots.iter().chain(&default).chain(&self.skills).cloned().collect()
     }
 }
 
@@ -75,10 +89,15 @@ impl Args {
         if let Some(Command::Setup(setup)) = self.command {
             return setup.run(output);
         }
-        let server = Server::new(self.served.tools()?).search_mode(self.served.search);
+        let (folders, served) = (self.served.folders(), self.served);
+        let client = served.client.builder()?.build()?;
+        let server = Server::new(served.tools(&client)?).search_mode(served.search);
+        let server = folders.iter().filter(|path| !path.is_file()).try_fold(server, Server::skills)?;
+        let watching = served.watch.then(|| server.reloader().watch(folders, move || served.tools(&client)));
         let server = self.allow_host.iter().fold(server, Server::allow_host);
         let server = self.allow_origin.iter().fold(server, Server::allow_origin);
         run_unless_interrupted(async {
+            watching.map(tokio::spawn);
             let Some(address) = self.http else { return server.serve_stdio().await };
             let token = (!self.no_auth && !server.has_authentication()).then(generate_token);
             let server = token.iter().fold(server, Server::bearer_token);

@@ -52,7 +52,8 @@ impl Application {
 
 impl Args {
     pub fn run(self, output: Output) -> Result<ExitCode> {
-        let (application, tools) = (self.application, self.served.tools()?);
+        let (application, tools) =
+            (self.application, self.served.tools(&self.served.client.builder()?.build()?)?.offered());
         let credentials = tools.list().flat_map(|tool| &tool.definition().credentials);
         let mut variables: BTreeSet<_> = credentials.map(|credential| credential.name.clone()).collect();
         variables.extend(variables.iter().flat_map(|name| refresh::variables_for(name)).collect::<Vec<_>>());
@@ -83,7 +84,7 @@ fn server_arguments(selection: &Selection) -> Result<Vec<String>> {
         }
         for value in given.get_raw(id).into_iter().flatten() {
             arguments.push(match name {
-                "tools" => format!("--tools={}", folder(value.into())?),
+                "tools" | "skills" => format!("--{name}={}", folder(value.into())?),
                 _ if flag.get_action().takes_values() => format!("--{name}={}", text(value.into())?),
                 _ => format!("--{name}"),
             });

@@ -27,6 +27,7 @@ use crate::server::verbatim::{self, Sent};
 struct Endpoint {
     access: Access,
     max_message_bytes: usize,
+    can_change: bool,
     sessions: Arc<Sessions>,
     in_session: StreamableHttpService<Arc<Handler>, Sessions>,
     /// For the newest revision, and for an older one's `initialize`.
@@ -40,7 +41,8 @@ pub fn routes(
     config: StreamableHttpServerConfig,
     max_message_bytes: usize,
 ) -> Router {
-    let config = config.with_json_response(true).with_max_request_body_bytes(max_message_bytes);
+    // A retry hint comes with an event id, which would invite a client to resume the stream.
+    let config = config.with_sse_retry(None).with_json_response(true).with_max_request_body_bytes(max_message_bytes);
     let sessions = Arc::new(Sessions::new(handler.clone()));
     let service = |in_session| {
         let (handler, config) = (handler.clone(), config.clone().with_legacy_session_mode(in_session));
@@ -48,7 +50,15 @@ pub fn routes(
     };
     let (in_session, sessionless) = (service(true), service(false));
     let _stop_on_drop = config.cancellation_token.drop_guard();
-    let endpoint = Endpoint { access, max_message_bytes, sessions, in_session, sessionless, _stop_on_drop };
+    let endpoint = Endpoint {
+        access,
+        max_message_bytes,
+        can_change: handler.can_change,
+        sessions,
+        in_session,
+        sessionless,
+        _stop_on_drop,
+    };
     Router::new().route("/mcp", any(answer)).with_state(Arc::new(endpoint))
 }
 
@@ -90,8 +100,8 @@ impl Endpoint {
         head.extensions.insert(handshake.clone());
         head.extensions.insert(Sent(body.clone()));
         let (method, version_headers) = (head.method.clone(), VersionHeaders::of(&head.headers));
-        // GET opens a stream for unprompted messages. There are none, so it is refused in any revision.
-        let in_session = method != Method::GET && head.headers.contains_key(HEADER_SESSION_ID);
+        // GET opens a stream for notifications, and there are none unless the tools can change.
+        let in_session = head.headers.contains_key(HEADER_SESSION_ID) && (method != Method::GET || self.can_change);
         let service = if in_session { &self.in_session } else { &self.sessionless };
         let mut response = service.handle(Request::from_parts(head, Body::from(body.clone()))).await.map(Body::new);
         match (method, response.status()) {

@@ -198,7 +198,15 @@ impl SessionManager for Sessions {
         Ok(())
     }
 
-    // The endpoint sends `initialize` and GET elsewhere.
+    async fn create_standalone_stream(
+        &self,
+        _: &SessionId,
+    ) -> io::Result<impl Stream<Item = ServerSseMessage> + Send + Sync + 'static> {
+        let changes = self.handler.content.changes();
+        Ok(changes.map(|change| ServerSseMessage::from_message(JsonRpcMessage::notification(change))))
+    }
+
+    // The endpoint sends `initialize` elsewhere, and events have no ids from which to resume.
 
     async fn create_session(&self) -> io::Result<(SessionId, NeverTransport)> {
         unsupported()
@@ -206,13 +214,6 @@ impl SessionManager for Sessions {
 
     async fn initialize_session(&self, _: &SessionId, _: ClientJsonRpcMessage) -> io::Result<ServerJsonRpcMessage> {
         unsupported()
-    }
-
-    async fn create_standalone_stream(
-        &self,
-        _: &SessionId,
-    ) -> io::Result<impl Stream<Item = ServerSseMessage> + Send + Sync + 'static> {
-        unsupported::<Empty<_>>()
     }
 
     async fn resume(
