@@ -3,12 +3,18 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use crate::call_info::Caller;
-use crate::pipeline::{self, Invocation, Options};
+use serde_json::Value;
+
+use crate::call_info::{Approval, CallInfo, Caller};
+use crate::context::{self, Progress};
+use crate::pipeline::{self, Arguments, Invocation, Options};
+use crate::preview::ApprovalRequest;
 use crate::reply::Reply;
+use crate::tool::Tool;
 use crate::typed::Data;
 use crate::{BoxFuture, Client, Error, ErrorCode, NotPaged, Preview, Response, Result, blocking};
 
@@ -23,14 +29,14 @@ pub struct Call<O, P = NotPaged> {
 
 /// Everything that is the same for all tools, so that it is compiled once.
 enum State {
-    Ready(Result<Invocation>),
+    Ready(Result<Box<Invocation>>),
     Running(BoxFuture<'static, Result<Reply>>),
 }
 
 impl State {
     fn take(&mut self) -> Result<Invocation> {
         match std::mem::replace(self, Self::Running(Box::pin(std::future::pending()))) {
-            Self::Ready(invocation) => invocation,
+            Self::Ready(invocation) => invocation.map(|invocation| *invocation),
             Self::Running(_) => Err(Error::new(ErrorCode::UnknownError, "the call has already started")),
         }
     }
@@ -57,7 +63,7 @@ impl State {
 
 impl<O, P> Call<O, P> {
     pub(crate) fn new(invocation: Result<Invocation>) -> Self {
-        Self { state: State::Ready(invocation), types: PhantomData }
+        Self { state: State::Ready(invocation.map(Box::new)), types: PhantomData }
     }
 
     pub(crate) fn configure(mut self, change: impl FnOnce(&mut Options)) -> Self {
@@ -89,6 +95,40 @@ impl<O, P> Call<O, P> {
     /// Approves this call, so that no one is asked.
     pub fn approved(self) -> Self {
         self.configure(|options| options.approved = true)
+    }
+
+    /// Decides this call and its steps if they require approval, in place of the client's approver.
+    /// Its error is the call's; see [`Error::deferred`] for an answer that comes later.
+    pub fn approver<F>(self, approver: impl Fn(ApprovalRequest) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<Approval>> + Send + 'static,
+    {
+        self.configure(|options| options.approver = Some(Arc::new(move |request| Box::pin(approver(request)))))
+    }
+
+    /// Gives the call this [id](CallInfo::id) instead of a random one.
+    pub fn id(self, id: impl Into<String>) -> Self {
+        self.configure(|options| options.id = Some(id.into()))
+    }
+
+    /// For a tool with `idempotency_key`, sends this key instead of a random one. A key made from your
+    /// own record, such as an order's id, makes it safe to call again after a crash.
+    pub fn idempotency_key(self, key: impl Into<String>) -> Self {
+        self.configure(|options| options.idempotency_key = Some(key.into()))
+    }
+
+    /// Listens to what the handler and its steps [report](crate::Context::progress).
+    pub fn on_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.configure(|options| options.on_progress = Some(Arc::new(listener)))
+    }
+
+    /// Validates the call and runs the rules and before-hooks, and stops there. The result has the
+    /// [decision](CallInfo::decision). No one is asked, and after-hooks see nothing.
+    ///
+    /// # Errors
+    /// If the arguments are not valid.
+    pub fn decide(self) -> BoxFuture<'static, Result<CallInfo>> {
+        Box::pin(pipeline::decide(self.into_invocation()))
     }
 
     /// Says who chose the tool and its arguments. A model's call may require approval where code's
@@ -126,6 +166,26 @@ impl<O, P> fmt::Debug for Call<O, P> {
             call.field("tool", &invocation.tool.name());
         }
         call.finish_non_exhaustive()
+    }
+}
+
+impl Tool {
+    /// Calls the tool with a JSON object of arguments, or with JSON text that holds one.
+    pub fn execute(&self, arguments: Value) -> Call<Value, crate::Paged<Value>> {
+        let mut invocation = Invocation::new(self.clone(), Arguments::Json(arguments));
+        invocation.options.redact_reply = true;
+        Call::new(Ok(invocation))
+    }
+}
+
+impl context::Context {
+    /// Makes another tool's call a step of this one, with the same client, credentials and
+    /// approval. The client's rules decide each step by itself.
+    pub fn call<O, P>(&self, call: Call<O, P>) -> Call<O, P> {
+        call.configure(|options| {
+            options.client = Some(self.client().clone());
+            (options.parent, options.is_delegated) = (Some(self.clone()), true);
+        })
     }
 }
 

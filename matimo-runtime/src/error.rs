@@ -10,7 +10,7 @@ use matimo_spec::validate::Problem;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 use serde_json::{Map, Value};
 
-use crate::ApprovalRequest;
+use crate::preview::ApprovalRequest;
 use crate::secret::Redactor;
 
 /// How much of a body goes into an error's details.
@@ -121,7 +121,7 @@ pub(crate) struct Inner {
     pub unauthorized: bool,
     /// An earlier request of the same attempt may have had an effect.
     pub redirected: bool,
-    pub approval: Option<Approval>,
+    pub question: Option<Box<Question>>,
 }
 
 /// Whether another attempt could help, and is safe.
@@ -134,12 +134,17 @@ pub(crate) enum Repeat {
     Safely,
 }
 
+/// The question behind an [`ErrorCode::ApprovalRequired`].
 #[derive(Clone)]
-pub(crate) enum Approval {
+pub(crate) enum Question {
     /// A handler wants the pipeline to ask, for this reason.
     Wanted(String),
-    /// There was no one to ask this.
-    Unanswered(Box<ApprovalRequest>),
+    /// A handler has described what it would do.
+    Described(String),
+    /// There was no one to ask.
+    Unanswered(ApprovalRequest),
+    /// The approver will answer later, and the call will be made again.
+    Deferred(ApprovalRequest),
 }
 
 impl Error {
@@ -161,7 +166,7 @@ impl Error {
             source: None,
             unauthorized: false,
             redirected: false,
-            approval: None,
+            question: None,
         }))
     }
 
@@ -185,6 +190,24 @@ impl Error {
     /// An [`ErrorCode::UnexpectedReply`] that keeps the whole `body`. Mask secrets in it first.
     pub fn unexpected_reply(problem: impl Into<String>, body: &str, effect: Effect) -> Self {
         Self::new(ErrorCode::UnexpectedReply, problem).with_body(body).with_effect(effect)
+    }
+
+    /// For a [call's approver](crate::Call::approver) that will have its answer later. The call
+    /// stops with `APPROVAL_REQUIRED`, but has not ended: after-hooks see it when it is made again.
+    pub fn deferred(request: ApprovalRequest) -> Self {
+        let message = format!("`{}` is waiting for approval ({})", request.tool, request.reason);
+        Self::asking(message, Question::Deferred(request))
+    }
+
+    pub(crate) fn asking(message: String, question: Question) -> Self {
+        let mut error = Self::new(ErrorCode::ApprovalRequired, message);
+        error.0.question = Some(Box::new(question));
+        error
+    }
+
+    /// An [`ErrorCode::AuthFailed`] about the credential `name`.
+    pub(crate) fn credential(name: &str, message: String) -> Self {
+        Self::new(ErrorCode::AuthFailed, message).with_detail("credential", name)
     }
 
     /// Says whether the call changed anything. If the tool writes, the message will say so too.
@@ -312,9 +335,9 @@ impl Error {
 
     /// For [`ErrorCode::ApprovalRequired`], what an approver would have been shown.
     pub fn approval_request(&self) -> Option<&ApprovalRequest> {
-        match &self.0.approval {
-            Some(Approval::Unanswered(request)) => Some(request),
-            _ => None,
+        match self.0.question.as_deref()? {
+            Question::Unanswered(request) | Question::Deferred(request) => Some(request),
+            Question::Wanted(_) | Question::Described(_) => None,
         }
     }
 

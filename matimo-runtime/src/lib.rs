@@ -1,10 +1,11 @@
 //! The runtime of `matimo`, which re-exports it.
 //!
-//! Typed calls and calls by name share one pipeline: validate, render with secrets masked,
-//! approve, fetch the secrets, execute, respond.
+//! Typed calls and calls by name share one pipeline: validate, decide, approve, fetch the
+//! secrets, render, sign, send, respond.
 
 mod agent;
 mod approval;
+mod auth;
 mod blocking;
 #[cfg(feature = "bound")]
 pub mod bound;
@@ -12,7 +13,7 @@ mod call;
 mod call_info;
 mod cleanup;
 mod client;
-mod credentials;
+mod context;
 mod embedded;
 mod error;
 mod execute;
@@ -22,50 +23,61 @@ mod foreign_error;
 #[cfg(feature = "functions")]
 mod function;
 mod handler;
+mod hooks;
 mod json_text;
 #[cfg(feature = "logging")]
 mod logging;
+mod oauth;
 mod paging;
 mod pipeline;
+mod preview;
 mod register_pack;
 mod render;
-mod replaceable;
 mod reply;
+mod rule;
 mod secret;
+mod store;
+mod telemetry;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod tool;
 mod tool_options;
 mod toolset;
 mod typed;
+mod util;
+mod variables;
 
 pub use agent::{Dialect, Image, NotStrict, Shown, StrictSchemas};
-pub use approval::ApprovalRequest;
+pub use auth::{CredentialRequest, CredentialSource, CredentialStatus};
 pub use call::{Call, DryRun};
-pub use call_info::Caller;
+pub use call_info::{Approval, CallInfo, Caller, Decision, Principal};
 pub use cleanup::{CleanupGuard, wait_for_cleanup};
 pub use client::{Client, ClientBuilder};
-pub use credentials::{CredentialRequest, CredentialSource, CredentialStatus, OAuthRefresh, OAuthRefreshBuilder};
+pub use context::{Context, Progress};
 pub use error::{Effect, Error, ErrorCode, Result};
 pub use execute::Request;
-pub use handler::{Context, HandlerFn};
-pub use hyper::header::HeaderMap;
+pub use handler::HandlerFn;
+pub use hooks::{Ending, Outcome};
 #[cfg(feature = "logging")]
 pub use logging::init_logging;
 pub use matimo_spec as spec;
+pub use oauth::{OAuthRefresh, OAuthRefreshBuilder};
 pub use paging::{Items, NextPage, NotPaged, Paged, Pages};
-pub use render::Preview;
+pub use pipeline::MAX_ARGUMENT_BYTES;
+pub use preview::{ApprovalRequest, Preview};
 pub use reply::Response;
+pub use reqwest;
+pub use reqwest::header::HeaderMap;
+pub use rule::ToolRef;
 #[cfg(feature = "functions")]
 pub use schemars;
 pub use serde_json::{Value, json};
+pub use store::{Entry, MemoryStore, Storage, Store, StoreError};
 pub use tool::Tool;
 pub use tool_options::ToolOptions;
 pub use toolset::{Routed, Toolset};
 pub use typed::{Binary, Nullable, Number};
-
-/// A boxed future, as [`CredentialSource`] returns.
-pub type BoxFuture<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+pub use util::BoxFuture;
 
 /// What generated code and the bundled packs use. It may change in any release.
 #[doc(hidden)]
@@ -75,9 +87,7 @@ pub mod __private {
     pub use serde;
 
     pub use crate::embedded::{Embedded, Source, call, toolset};
-    pub use crate::execute::tls_config;
     pub use crate::handler::Handler;
-    pub use crate::pipeline::MAX_ARGUMENT_BYTES;
     #[cfg(feature = "discover")]
     pub use crate::toolset::Pack;
     pub use crate::typed::*;
@@ -87,11 +97,7 @@ pub mod __private {
     pub mod function {
         pub use crate::function::*;
     }
-
-    /// A poisoned lock only means that a caller's code panicked; what we guard stays consistent.
-    pub fn unpoisoned<T>(result: std::sync::LockResult<T>) -> T {
-        result.unwrap_or_else(std::sync::PoisonError::into_inner)
-    }
+    pub use crate::util::unpoisoned;
 }
 
-use __private::unpoisoned;
+use util::unpoisoned;

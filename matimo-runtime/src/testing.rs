@@ -11,10 +11,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::execute::Output;
-use crate::pipeline::Job;
-use crate::typed::Data;
-use crate::{Call, Client, ClientBuilder, Error, ErrorCode, Preview, Result, unpoisoned};
+use crate::call_info::CallInfo;
+use crate::client::{Client, ClientBuilder};
+use crate::error::{Error, ErrorCode, Result};
+use crate::preview::Preview;
+use crate::reply::Output;
+pub use crate::rule::ToolRef;
+use crate::util::unpoisoned;
 
 /// Stubs for tools, and a record of their calls.
 ///
@@ -38,29 +41,10 @@ pub struct RecordedCall {
     pub request: Preview,
 }
 
-/// A way to name a tool, which sets the types of its stubs: a generated function has its own
-/// `Params` and `Output`, and a name has JSON.
-pub trait ToolRef<P, O, Kind> {
-    /// The tool's name.
-    fn tool_name(self) -> String;
-}
-
-impl ToolRef<Value, Value, ()> for &str {
-    fn tool_name(self) -> String {
-        self.to_owned()
-    }
-}
-
-impl<F: FnOnce(P) -> Call<O, Paging>, P: Data, O, Paging> ToolRef<P, O, (Paging,)> for F {
-    fn tool_name(self) -> String {
-        self(P::blank()).into_invocation().map(|call| call.tool.name().to_owned()).unwrap_or_default()
-    }
-}
-
 type Answer = Arc<dyn Fn(Value) -> Result<String> + Send + Sync>;
 
 #[derive(Default)]
-pub(crate) struct Stubs {
+struct Stubs {
     answers: Mutex<HashMap<String, VecDeque<Answer>>>,
     calls: Mutex<Vec<RecordedCall>>,
 }
@@ -68,20 +52,16 @@ pub(crate) struct Stubs {
 impl Mock {
     /// A mock whose client has no approver and ignores the environment.
     pub fn new() -> Self {
-        Self::on(crate::client::Config::default())
+        Self::with(Client::builder()).expect("the default settings are valid")
     }
 
     /// A mock whose client is configured by `builder`, with an approver for instance. It ignores
     /// the environment.
     pub fn with(builder: ClientBuilder) -> Result<Self> {
-        builder.into_config().map(Self::on)
-    }
-
-    fn on(mut config: crate::client::Config) -> Self {
-        let stubs = Arc::<Stubs>::default();
-        config.stubs = Some(stubs.clone());
-        config.ignores_environment = true;
-        Self { stubs, client: Client(Arc::new(config)) }
+        let (stubs, mut builder) = (Arc::<Stubs>::default(), builder.environment(false));
+        let answering = stubs.clone();
+        builder.0.stub = Some(Box::new(move |call, request| answering.answer(call, request)));
+        Ok(Self { stubs, client: builder.build()? })
     }
 
     /// The client to give to the code under test.
@@ -138,10 +118,10 @@ impl Default for Mock {
 }
 
 impl Stubs {
-    pub(crate) fn answer(&self, job: &Job) -> Result<Output> {
-        let (tool, arguments) = (job.tool.name(), job.arguments());
-        let call = RecordedCall { tool: tool.to_owned(), arguments: arguments.clone(), request: job.preview()? };
-        unpoisoned(self.calls.lock()).push(call);
+    fn answer(&self, call: &CallInfo, request: Preview) -> Result<Output> {
+        let (tool, arguments) = (call.tool(), call.arguments().clone());
+        let recorded = RecordedCall { tool: tool.to_owned(), arguments: arguments.clone(), request: request.clone() };
+        unpoisoned(self.calls.lock()).push(recorded);
         let answer = unpoisoned(self.answers.lock())
             .get_mut(tool)
             .and_then(|queue| if queue.len() > 1 { queue.pop_front() } else { queue.front().cloned() });
@@ -149,10 +129,10 @@ impl Stubs {
             || Error::new(ErrorCode::ToolNotFound, format!("`{tool}` has no stub on this mock, so it was not called"));
         let json = answer.ok_or_else(unstubbed)?(arguments)?;
         // A stub gives the typed output, which for such a command is what it prints.
-        let is_stdout = job.tool.definition().describes_stdout();
+        let is_stdout = call.definition().describes_stdout();
         let printed = || serde_json::json!({"stdout": crate::reply::json_text::unquote(&json), "stderr": "", "exitCode": 0, "duration": 0});
         let mut output = Output::json(if is_stdout { printed().to_string() } else { json.clone() });
-        if let Preview::Http { url, .. } = job.preview()? {
+        if let Preview::Http { url, .. } = request {
             output.url = url.parse().ok();
         }
         Ok(output)

@@ -1,92 +1,119 @@
 //! A tool that is ready to call.
 
+use std::any::Any;
 use std::fmt;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
 
-use matimo_spec::{Definition, Execution};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use matimo_spec::Definition;
 
-use crate::credentials::Variables;
-use crate::handler::Handler;
-use crate::pipeline::{Arguments, Invocation};
-use crate::replaceable::Seat;
-use crate::{Call, Error, ErrorCode, HandlerFn, Paged, Result};
+use crate::variables::Variables;
+
+/// A handler or a client. Both know about tools, so a tool holds them without naming their types.
+pub(crate) type Opaque = Arc<dyn Any + Send + Sync>;
+
+/// How many replacements the process has made. While it stands still, no proxy goes stale.
+pub(crate) static VERSIONS: AtomicU64 = AtomicU64::new(0);
+
+/// Where a tool that can be replaced finds its current version.
+pub(crate) trait Replaceable: Send + Sync {
+    /// The tool that a call starting now runs.
+    fn current(&self, name: &str) -> Tool;
+    /// A new proxy, if this definition is out of date.
+    fn renewed(&self, definition: &Definition) -> Option<Tool>;
+}
 
 /// A definition and, for a function tool, its handler. Clones are cheap.
+///
+/// A tool that comes out of a [`Toolset`](crate::Toolset) keeps the set's client.
 #[derive(Clone)]
-pub struct Tool(Arc<Inner>);
+pub struct Tool {
+    inner: Arc<Inner>,
+    pub(crate) client: Option<Opaque>,
+}
 
+#[derive(Default)]
 struct Inner {
-    definition: Definition,
-    handler: Option<Handler>,
-    /// Set on the stand-in for a bound tool, which has no handler of its own.
-    seat: Option<Seat>,
+    definition: Arc<Definition>,
+    handler: Option<Opaque>,
+    /// Rules that were written for a tool follow it when it is renamed.
+    former_names: Vec<String>,
+    /// Set on the proxy for a bound tool, which has no handler of its own.
+    replaceable: Option<Box<dyn Replaceable>>,
     variables: OnceLock<Vec<Variables>>,
 }
 
 impl Tool {
     /// A tool from a definition that the checker made.
     pub fn new(definition: Definition) -> Self {
-        Self::from_parts(definition, None)
+        Self::from_inner(Inner { definition: definition.into(), ..Inner::default() })
     }
 
-    pub(crate) fn from_parts(definition: Definition, handler: Option<Handler>) -> Self {
-        Self(Arc::new(Inner { definition, handler, seat: None, variables: OnceLock::new() }))
+    fn from_inner(inner: Inner) -> Self {
+        Self { inner: inner.into(), client: None }
     }
 
-    pub(crate) fn standing_in(definition: Definition, seat: Seat) -> Self {
-        Self(Arc::new(Inner { definition, handler: None, seat: Some(seat), variables: OnceLock::new() }))
+    #[cfg(feature = "bound")]
+    pub(crate) fn proxy(definition: Arc<Definition>, replaceable: impl Replaceable + 'static) -> Self {
+        Self::from_inner(Inner { definition, replaceable: Some(Box::new(replaceable)), ..Inner::default() })
     }
 
-    pub(crate) fn seat(&self) -> Option<&Seat> {
-        self.0.seat.as_ref()
+    /// This tool, with its client, but with another definition and handler.
+    pub(crate) fn changed(&self, definition: Arc<Definition>, handler: Option<Opaque>) -> Self {
+        let former_names = self.names().filter(|name| *name != definition.name).map(str::to_owned).collect();
+        Self::from_inner(Inner { definition, handler, former_names, ..Inner::default() }).with_client_of(self)
     }
 
-    /// This function tool with a handler, sync or async, in place of any that it had. The handler
-    /// takes the generated `Params`, a [`Value`], or any type that the arguments deserialize to.
-    pub fn bind<P, O, Kind>(&self, handler: impl HandlerFn<P, O, Kind>) -> Result<Self>
-    where
-        P: DeserializeOwned + Send + 'static,
-        O: Serialize + Send + 'static,
-    {
-        if !matches!(self.definition().execution, Execution::Function { .. }) {
-            let message = format!("`{}` is not a function tool, so it takes no handler", self.name());
-            return Err(Error::new(ErrorCode::InvalidSchema, message));
-        }
-        Ok(Self::from_parts(self.definition().clone(), Some(Handler::new(handler))))
+    fn with_client_of(self, other: &Self) -> Self {
+        Self { client: other.client.clone(), ..self }
     }
 
     /// The name that agents and calls by name use.
     pub fn name(&self) -> &str {
-        &self.0.definition.name
+        &self.inner.definition.name
     }
 
     /// What the tool does.
     pub fn description(&self) -> &str {
-        &self.0.definition.description
+        &self.inner.definition.description
     }
 
     /// Everything that is known about the tool.
     pub fn definition(&self) -> &Definition {
-        &self.0.definition
+        &self.inner.definition
     }
 
-    /// Calls the tool with a JSON object of arguments, or with JSON text that holds one.
-    pub fn execute(&self, arguments: Value) -> Call<Value, Paged<Value>> {
-        let mut invocation = Invocation::new(self.clone(), Arguments::Json(arguments));
-        invocation.options.redact_reply = true;
-        Call::new(Ok(invocation))
+    pub(crate) fn shared_definition(&self) -> Arc<Definition> {
+        self.inner.definition.clone()
     }
 
-    pub(crate) fn handler(&self) -> Option<&Handler> {
-        self.0.handler.as_ref()
+    /// Its name, and any that it had before it was renamed.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        [self.name()].into_iter().chain(self.inner.former_names.iter().map(String::as_str))
+    }
+
+    pub(crate) fn handler(&self) -> Option<&Opaque> {
+        self.inner.handler.as_ref()
+    }
+
+    pub(crate) fn is_replaceable(&self) -> bool {
+        self.inner.replaceable.is_some()
+    }
+
+    /// The tool that a call starting now runs.
+    pub(crate) fn current(self) -> Self {
+        let current = self.inner.replaceable.as_ref().map(|place| place.current(self.name()).with_client_of(&self));
+        current.unwrap_or(self)
+    }
+
+    /// A new proxy, if this one's definition is out of date.
+    pub(crate) fn renewed(&self) -> Option<Self> {
+        Some(self.inner.replaceable.as_ref()?.renewed(self.definition())?.with_client_of(self))
     }
 
     /// For each credential, the environment variables that may hold it.
     pub(crate) fn variables(&self) -> &[Variables] {
-        self.0.variables.get_or_init(|| {
+        self.inner.variables.get_or_init(|| {
             let all = self.definition().credentials.iter();
             all.map(|credential| Variables::new(self.name(), &credential.name)).collect()
         })

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use matimo_spec::{Credential, Definition};
 
-use crate::credentials::same_name;
+use crate::variables::same_name;
 use crate::{Error, ErrorCode, Result, Tool, Toolset};
 
 /// Overrides for a tool's own options. What is not set stays as it is.
@@ -126,14 +126,14 @@ pub(crate) fn check_labels(Definition { name, description, .. }: &Definition) ->
 impl Tool {
     /// This tool with other options. A bound tool takes its options in its spec instead.
     pub fn with_options(&self, options: ToolOptions) -> Result<Self> {
-        if self.seat().is_some() {
+        if self.is_replaceable() {
             let message = format!("`{}` is a bound tool, so its options belong in its spec", self.name());
             return Err(Error::new(ErrorCode::InvalidSchema, message));
         }
         let mut definition = self.definition().clone();
         options.apply(&mut definition);
         check_labels(&definition)?;
-        Ok(Self::from_parts(definition, self.handler().cloned()))
+        Ok(self.changed(definition.into(), self.handler().cloned()))
     }
 }
 

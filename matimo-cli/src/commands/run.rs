@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{IsTerminal, Read, Write};
 use std::process::ExitCode;
 
-use matimo::__private::MAX_ARGUMENT_BYTES;
+use matimo::MAX_ARGUMENT_BYTES;
 use matimo::{ApprovalRequest, Error, ErrorCode, NextPage, Response, Result, Value, json};
 use matimo_spec::validate::parse_exact;
 use matimo_spec::{Definition, Kind};

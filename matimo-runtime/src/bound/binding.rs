@@ -6,9 +6,9 @@ use std::sync::{Arc, RwLock};
 use indexmap::IndexMap;
 
 use super::contract::Contract;
+use super::replaceable::Version;
 use super::{Invocation, Invoker, Spec, invalid};
 use crate::handler::Handler;
-use crate::replaceable::Version;
 use crate::{BoxFuture, Result, Tool, Toolset, unpoisoned};
 
 type Start = Arc<dyn Fn(Invocation) -> BoxFuture<'static, Result<String>> + Send + Sync>;

@@ -4,6 +4,7 @@
 mod binding;
 mod contract;
 mod invoker;
+mod replaceable;
 mod spec;
 
 pub use binding::{Binding, Revision};

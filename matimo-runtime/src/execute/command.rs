@@ -8,11 +8,15 @@ use std::time::{Duration, Instant};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 
+use super::capacity::wait_for_room;
 use super::group::Group;
-use super::{MAX_OUTPUT_BYTES, Output};
 use crate::error::{Effect, Error, ErrorCode, Result};
 use crate::render::CommandLine;
+use crate::reply::Output;
 use crate::secret::Redactor;
+
+/// The most that is read of each of a command's streams.
+const MAX_OUTPUT_BYTES: usize = 50 << 20;
 
 /// What a program needs to find other programs, its home, its locale and temporary space. The
 /// rest of the environment may hold other tools' tokens.
@@ -61,6 +65,8 @@ pub(crate) async fn run(
     redactor: Redactor<'_>,
     tidy: fn(&str) -> &str,
 ) -> Result<Output> {
+    // Two pipes, and a handle on the process.
+    let _room = wait_for_room(3).await;
     let start = Instant::now();
     let mut group = spawn(&line)?;
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());

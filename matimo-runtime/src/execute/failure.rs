@@ -1,19 +1,15 @@
 //! Turning failed HTTP exchanges into errors.
 
-use std::error::Error as StdError;
 use std::time::{Duration, SystemTime};
 
-use hyper::header::{HeaderMap, LOCATION, RETRY_AFTER};
 use matimo_spec::SuccessWhen;
+use reqwest::header::{HeaderMap, LOCATION, RETRY_AFTER};
 use serde_json::Value;
 
-use super::Output;
-use super::connect::ProxyFailure;
-use super::public_address::NotPublic;
-use crate::credentials::Credentials;
-use crate::error::{Effect, Repeat, causes, shortened};
-use crate::reply::json_text;
-use crate::{Error, ErrorCode, Result};
+use crate::error::{Effect, Error, ErrorCode, Repeat, Result, shortened};
+use crate::json_text;
+use crate::reply::Output;
+use crate::secret::Redactor;
 
 /// How much of a body goes into an error's message.
 const MESSAGE_BYTES: usize = 1_000;
@@ -25,7 +21,7 @@ pub(super) fn judge(
     mut output: Output,
     success_when: Option<&SuccessWhen>,
     retry_statuses: &[u16],
-    credentials: &Credentials,
+    redactor: Redactor<'_>,
 ) -> Result<Output> {
     let status = output.status;
     let is_2xx = (200..300).contains(&status);
@@ -33,7 +29,7 @@ pub(super) fn judge(
         return Ok(output);
     }
     // Before anything is cut short, since half a secret would no longer be recognized.
-    output.body.redact(&credentials.redactor());
+    output.body.redact(&redactor);
     let body = output.body.text().unwrap_or_default();
     let reason = success_when.and_then(|test| json_text::pointer(body, test.error.as_ref()?));
     let reason = reason.map_or(body.trim().into(), json_text::unquote);
@@ -122,23 +118,4 @@ fn retry_after(headers: &HeaderMap, throttled: bool) -> Option<Duration> {
         names.iter().find_map(|name| seconds(header(headers, name)?)).filter(|_| throttled && is_exhausted(headers))?;
     // Services give either the seconds to wait or the time since 1970; no wait is 30 years long.
     Some(if reset.as_secs() > 1_000_000_000 { until(SystemTime::UNIX_EPOCH.checked_add(reset)?) } else { reset })
-}
-
-pub(super) fn invalid_url(problem: impl std::fmt::Display) -> Error {
-    Error::new(ErrorCode::InvalidParameter, format!("the request's URL {problem}"))
-}
-
-/// Only the host is named, since the URL's query may hold a key.
-pub(super) fn network(error: &(dyn StdError + 'static), url: &url::Url) -> Error {
-    if let Some(refusal) = causes(error).find_map(|cause| cause.downcast_ref::<NotPublic>()) {
-        return refusal.into();
-    }
-    let (host, cause) = (url.host_str().unwrap_or_default(), causes(error).last().unwrap_or(error));
-    if error.downcast_ref().is_some_and(hyper_util::client::legacy::Error::is_connect) {
-        let way = if causes(error).any(<dyn StdError>::is::<ProxyFailure>) { " through the proxy" } else { "" };
-        Error::new(ErrorCode::NetworkError, format!("can't connect to {host}{way}: {cause}"))
-            .with_repeat(Repeat::Safely)
-    } else {
-        Error::new(ErrorCode::NetworkError, format!("the exchange with {host} broke off: {cause}"))
-    }
 }

@@ -1,69 +1,50 @@
 //! Reading a reply's body, within a limit that also holds after decompression.
 
-use std::io::Write;
+use std::mem;
 
-use flate2::write::MultiGzDecoder;
-use http_body_util::BodyExt;
-use hyper::Response;
-use hyper::body::{Body as _, Incoming};
-use hyper::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, HeaderValue};
-use matimo_spec::Method;
-use url::Url;
+use reqwest::Response;
+use reqwest::header::CONTENT_TYPE;
 
-use super::{Output, failure};
-use crate::reply::Body;
-use crate::{Error, Result};
+use super::send::{find, network_error};
+use crate::error::{Effect, Error, ErrorCode, Result};
+use crate::reply::{Body, Output};
 
-/// At most a thousand times as much comes out of one.
-const SLICE_BYTES: usize = 8 << 10;
-
-pub(super) async fn read(response: Response<Incoming>, method: Method, url: Url, max_bytes: usize) -> Result<Output> {
-    let (head, mut incoming) = response.into_parts();
-    let announced = if method == Method::Head { 0 } else { incoming.size_hint().lower() };
-    let announced = usize::try_from(announced).ok().filter(|length| *length <= max_bytes);
-    let mut bytes = Vec::with_capacity(announced.ok_or_else(|| too_large(max_bytes))?);
-    while !incoming.is_end_stream()
-        && let Some(frame) = incoming.frame().await
-    {
-        let chunk = frame.map_err(|error| failure::network(&error, &url))?.into_data().unwrap_or_default();
+pub(super) async fn read(mut response: Response, max_bytes: usize) -> Result<Output> {
+    let announced = usize::try_from(response.content_length().unwrap_or_default()).unwrap_or(usize::MAX);
+    if announced > max_bytes {
+        return Err(too_large(&response, max_bytes));
+    }
+    let mut bytes = Vec::with_capacity(announced);
+    while let Some(chunk) = response.chunk().await.map_err(|error| unreadable(error, &response))? {
         if bytes.len() + chunk.len() > max_bytes {
-            return Err(too_large(max_bytes));
+            return Err(too_large(&response, max_bytes));
         }
         bytes.extend_from_slice(&chunk);
     }
-    let mut headers = head.headers;
-    if !bytes.is_empty() && headers.get(CONTENT_ENCODING).is_some_and(is_gzip) {
-        bytes = unzip(&bytes, max_bytes, &url).await?;
-        headers.remove(CONTENT_ENCODING);
-        headers.remove(CONTENT_LENGTH);
-    }
+    let headers = mem::take(response.headers_mut());
     let body = Body::decode(bytes, headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()));
-    Ok(Output { status: head.status.as_u16(), headers, body, url: Some(url) })
+    Ok(Output { status: response.status().as_u16(), headers, body, url: Some(response.url().clone()) })
 }
 
-fn is_gzip(coding: &HeaderValue) -> bool {
-    ["gzip", "x-gzip"].iter().any(|name| coding.as_bytes().eq_ignore_ascii_case(name.as_bytes()))
+/// The status has arrived, so it says what became of a write.
+fn with_verdict(error: Error, response: &Response) -> Error {
+    let effect = if response.status().is_success() { Effect::Applied } else { Effect::Unknown };
+    error.with_status(response.status().as_u16()).with_effect(effect)
 }
 
-/// In slices, so that the timeout can end a stream that takes long and yields nothing.
-async fn unzip(compressed: &[u8], max_bytes: usize, url: &Url) -> Result<Vec<u8>> {
-    let broken = |error: std::io::Error| failure::network(&error, url);
-    let mut decoder = MultiGzDecoder::new(Vec::new());
-    for (index, slice) in compressed.chunks(SLICE_BYTES).enumerate() {
-        if index > 0 {
-            tokio::task::yield_now().await;
-        }
-        decoder.write_all(slice).and_then(|()| decoder.flush()).map_err(broken)?;
-        if decoder.get_ref().len() > max_bytes {
-            return Err(too_large(max_bytes));
-        }
+fn unreadable(error: reqwest::Error, response: &Response) -> Error {
+    if find::<hyper::Error>(&error).is_some() || error.is_timeout() {
+        return network_error(error, Some(response.url()));
     }
-    decoder.finish().map_err(broken)
+    let failure = Error::new(ErrorCode::UnexpectedReply, "the reply's compressed body is corrupt or cut short");
+    with_verdict(failure, response).with_source(error.without_url())
 }
 
-fn too_large(max_bytes: usize) -> Error {
-    match max_bytes % (1 << 20) {
-        0 => Error::failed(format!("the reply is over the limit of {} MiB", max_bytes >> 20)),
-        _ => Error::failed(format!("the reply is over the limit of {max_bytes} bytes")),
-    }
+fn too_large(response: &Response, max_bytes: usize) -> Error {
+    let limit = if max_bytes.is_multiple_of(1 << 20) {
+        format!("{} MiB", max_bytes >> 20)
+    } else {
+        format!("{max_bytes} bytes")
+    };
+    with_verdict(Error::failed(format!("the reply is over the limit of {limit}")), response)
 }

@@ -1,11 +1,12 @@
 //! Requests that a handler builds itself.
 
-use hyper::header::{HeaderMap, HeaderName, HeaderValue};
 use matimo_spec::Method;
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
-use super::{MAX_OUTPUT_BYTES, Outgoing, Output, Target, http};
-use crate::credentials::Credentials;
-use crate::{Client, Error, Result};
+use super::exchange::{Exchange, Outgoing};
+use crate::error::{Error, Result};
+use crate::render::http_method;
+use crate::reply::Output;
 
 /// The transport sets these, and a wrong one would let a request pose as another.
 const FRAMING_HEADERS: [&str; 5] = ["connection", "content-length", "host", "transfer-encoding", "upgrade"];
@@ -19,13 +20,15 @@ pub struct Request {
     headers: Vec<(String, String)>,
     body: Option<Vec<u8>>,
     trusted: bool,
-    reach: http::Reach,
+    follows_redirects: bool,
+    max_bytes: usize,
 }
 
 impl Request {
     /// A request with no headers and no body.
     pub fn new(method: Method, url: impl Into<String>) -> Self {
-        Self { method, url: url.into(), headers: Vec::new(), body: None, trusted: false, reach: http::Reach::default() }
+        let (url, headers) = (url.into(), Vec::new());
+        Self { method, url, headers, body: None, trusted: false, follows_redirects: true, max_bytes: usize::MAX }
     }
 
     /// Adds a header.
@@ -42,13 +45,13 @@ impl Request {
 
     /// Whether redirects are followed, as they are by default. If not, a redirect is the reply.
     pub fn follow_redirects(mut self, follow: bool) -> Self {
-        self.reach.follows_redirects = follow;
+        self.follows_redirects = follow;
         self
     }
 
-    /// Refuses a reply of more than this many bytes, which can only lower the usual 50 MiB.
+    /// Refuses a reply of more than this many bytes, which can only lower the client's limit.
     pub fn max_size(mut self, bytes: usize) -> Self {
-        self.reach.max_bytes = bytes.min(MAX_OUTPUT_BYTES);
+        self.max_bytes = bytes;
         self
     }
 
@@ -57,21 +60,29 @@ impl Request {
         self.trusted = trusted;
         self
     }
-}
 
-pub(crate) async fn send_undeclared(client: &Client, request: Request, credentials: &Credentials) -> Result<Output> {
-    let mut headers = HeaderMap::new();
-    for (name, value) in request.headers {
-        let invalid = |problem| Error::invalid_parameter(&name, problem);
-        let parsed = HeaderName::try_from(&name).map_err(|_| invalid("is not a valid header name"))?;
-        if FRAMING_HEADERS.contains(&parsed.as_str()) {
-            return Err(invalid("is a header that only the transport may set"));
-        }
-        let value = HeaderValue::from_bytes(value.as_bytes())
-            .map_err(|_| invalid("can't hold a line break or control character"))?;
-        headers.try_append(parsed, value).map_err(|_| invalid("is one header too many"))?;
+    pub(crate) fn is_read(&self) -> bool {
+        matches!(self.method, Method::Get | Method::Head)
     }
-    let target = Target::new(&request.url, !request.trusted, client)?;
-    let outgoing = Outgoing { method: request.method, target, headers, body: request.body.map(Into::into) };
-    http::exchange(outgoing, client, credentials, None, request.reach).await
+
+    pub(crate) async fn send(self, mut exchange: Exchange<'_>) -> Result<Output> {
+        let mut headers = HeaderMap::new();
+        for (name, value) in self.headers {
+            let invalid = |problem| Error::invalid_parameter(&name, problem);
+            let parsed = HeaderName::try_from(&name).map_err(|_| invalid("is not a valid header name"))?;
+            if FRAMING_HEADERS.contains(&parsed.as_str()) {
+                return Err(invalid("is a header that only the transport may set"));
+            }
+            let value = HeaderValue::from_bytes(value.as_bytes())
+                .map_err(|_| invalid("can't hold a line break or control character"))?;
+            headers.try_append(parsed, value).map_err(|_| invalid("is one header too many"))?;
+        }
+        let target = exchange.network.addressing.target(&self.url, !self.trusted)?;
+        exchange.follows_redirects = self.follows_redirects;
+        exchange.max_bytes = exchange.max_bytes.min(self.max_bytes);
+        exchange.signer = exchange.signer.filter(|_| self.trusted);
+        exchange
+            .run(Outgoing { method: http_method(self.method), target, headers, body: self.body.map(Into::into) })
+            .await
+    }
 }

@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use matimo_spec::{Backoff, Definition};
 
-use crate::Error;
+use crate::error::{Error, Repeat};
 
 /// The wait before another attempt, after `retries` earlier ones; `None` ends the call.
 pub(crate) fn retry_delay(definition: &Definition, error: &Error, retries: u32) -> Option<Duration> {
-    let policy = definition.retry.as_ref().filter(|policy| retries < policy.retries && error.is_retryable())?;
+    let is_safe = error.0.repeat == Repeat::Safely || (error.is_retryable() && definition.is_repeatable());
+    let policy = definition.retry.as_ref().filter(|policy| retries < policy.retries && is_safe)?;
     let longest = Duration::from_millis(policy.max_delay_ms);
     if let Some(asked) = error.retry_after() {
         // Jitter only adds here, since coming back early would be refused again.

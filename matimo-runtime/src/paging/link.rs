@@ -1,7 +1,7 @@
 //! The `Link` header (RFC 8288).
 
-use hyper::header::{HeaderMap, LINK};
 use percent_encoding::{CONTROLS, percent_encode};
+use reqwest::header::{HeaderMap, LINK};
 
 /// The target of the first link with this relation.
 pub(super) fn target(headers: &HeaderMap, relation: &str) -> Result<Option<String>, String> {

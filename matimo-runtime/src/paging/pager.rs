@@ -7,9 +7,10 @@ use std::task::{Context, Poll, ready};
 use matimo_spec::NextPage as Source;
 
 use super::page::{Page, Step};
+use crate::error::{Error, Result};
 use crate::pipeline::{self, Arguments, Invocation};
 use crate::reply::{Reply, json_text};
-use crate::{BoxFuture, Client, Error, Result, approval};
+use crate::util::BoxFuture;
 
 const DEFAULT_MAX_PAGES: usize = 10_000;
 
@@ -40,7 +41,7 @@ impl Pager {
     pub fn new(mut first: Result<Invocation>) -> Self {
         if let Ok(first) = &mut first {
             // One listing has one client, whatever becomes of the default.
-            first.options.client.get_or_insert_with(Client::current);
+            first.client();
         }
         Self { next: Some(first), running: None, progress: Progress::default(), max_pages: DEFAULT_MAX_PAGES }
     }
@@ -89,8 +90,7 @@ impl Pager {
         }
         request.arguments = Arguments::Slots(slots);
         // A page that had to ask was approved, and the rest are the same call. One that didn't ask approves nothing.
-        let client = request.options.client.get_or_insert_with(Client::current);
-        request.options.approved |= approval::reason_for(reply.tool.definition(), &reply.slots, client).is_some();
+        request.options.approved |= reply.was_approved;
         Ok(request)
     }
 }

@@ -166,7 +166,7 @@ fn is_empty(value: &Value) -> bool {
 }
 
 /// A next page's link with the tool's credential pairs, which services tend to leave out of links.
-pub(super) fn with_credential_pairs<'a>(link: &Url, http: &'a Http, values: &Values<'a>) -> String {
+pub(crate) fn with_credential_pairs<'a>(link: &Url, http: &'a Http, values: &Values<'a>) -> String {
     let mut url = link[..Position::AfterQuery].to_owned();
     let mut query = Pairs::query(&mut url);
     for pair @ QueryPair(key, template) in &http.query {

@@ -24,8 +24,7 @@ pub(super) fn render<'a>(body: &'a Body, values: &Values<'a>) -> Result<Option<R
     }
     let bytes = match body {
         Body::Json(node) => {
-            // With room for keys and escapes, so that a large body is seldom moved as it grows.
-            let mut json = Vec::with_capacity(128 + crate::pipeline::size(values.slots) * 9 / 8);
+            let mut json = Vec::with_capacity(128);
             serde_json::to_writer(&mut json, &fill(node, values)?.unwrap_or(Filled::Object(Vec::new())))?;
             json
         }

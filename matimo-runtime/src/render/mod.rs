@@ -11,73 +11,24 @@ mod request;
 mod style;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
-use matimo_spec::{Definition, Execution, Field, Part, Style, Template};
-use serde::Serialize;
+use matimo_spec::{Definition, Field, Part, Style, Template};
 use serde_json::Value;
 
+pub(crate) use address::with_credential_pairs;
 pub(crate) use command::{CommandLine, command};
 pub(crate) use encoding::encode;
-pub(crate) use request::request;
+pub(crate) use request::{Request, basic_header, basic_token, http_method, request};
 
-use crate::credentials::Found;
-use crate::pipeline::Job;
-use crate::secret::{MASK, shown_setting};
+use crate::secret::{MASK, Secret, shown_setting};
 use crate::{Error, Result};
-
-/// What a call would send or run, with its secrets masked.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
-#[non_exhaustive]
-pub enum Preview {
-    /// An HTTP request.
-    Http {
-        /// The method.
-        method: String,
-        /// The whole URL.
-        url: String,
-        /// The headers, by lower-case name.
-        headers: BTreeMap<String, String>,
-        /// A JSON body as its value, any other as text; `null` when there is none.
-        body: Value,
-    },
-    /// A program.
-    Command {
-        /// The program and its arguments.
-        argv: Vec<String>,
-        /// The working folder, if the definition sets one.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        cwd: Option<String>,
-        /// The variables that the definition sets.
-        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-        env: BTreeMap<String, String>,
-    },
-    /// A Rust handler.
-    Function {
-        /// What it would be given.
-        arguments: Value,
-    },
-}
-
-pub(crate) fn preview(job: &Job) -> Result<Preview> {
-    let values = job.values(true);
-    match &values.definition.execution {
-        Execution::Http(http) => request::preview(http, &values, &job.client),
-        Execution::Command(template) => {
-            let CommandLine { argv, cwd, env } = command(template, &values)?;
-            Ok(Preview::Command { argv, cwd, env: env.into_iter().collect() })
-        }
-        Execution::Function { .. } => Ok(Preview::Function { arguments: job.arguments() }),
-    }
-}
 
 /// What placeholders stand for in one call.
 pub(crate) struct Values<'a> {
     pub definition: &'a Definition,
     pub slots: &'a [Option<Value>],
     pub encoded: &'a [(usize, Value)],
-    pub credentials: &'a [Option<Found>],
+    pub credentials: &'a [Option<Secret>],
     pub masked: bool,
 }
 
@@ -101,7 +52,7 @@ impl<'a> Values<'a> {
     }
 
     fn credential(&self, index: usize) -> Option<Cow<'a, str>> {
-        let found = self.credentials[index].as_ref().map(|found| found.value.as_str());
+        let found = self.credentials[index].as_ref().map(Secret::as_str);
         let credential = &self.definition.credentials[index];
         match found {
             _ if !self.masked => found.map(Cow::Borrowed),
@@ -163,7 +114,7 @@ impl<'a> Values<'a> {
         match part {
             Part::Credential(index) => {
                 let name = &self.definition.credentials[*index].name;
-                crate::credentials::auth_failed(name, format!("the value of {name} {problem}"))
+                Error::credential(name, format!("the value of {name} {problem}"))
             }
             Part::Argument(slot) => {
                 Error::invalid_parameter(self.parameter(*slot).map_or("an encoded value", |field| &field.name), problem)

@@ -1,58 +1,65 @@
 //! A whole HTTP request.
 
-use hyper::header::{AUTHORIZATION, CONTENT_TYPE, COOKIE, HeaderMap, HeaderName, HeaderValue};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use matimo_spec::{Body, Escape, Http, Part};
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, COOKIE, HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 
-use super::{Preview, Values, address, body, cookies};
-use crate::credentials::basic_token;
-use crate::execute::{Outgoing, Target};
-use crate::pipeline::Job;
+use super::{Values, address, body, cookies};
+use crate::error::{Error, ErrorCode, Result};
+use crate::preview::Preview;
 use crate::secret::{MASK, url_password};
-use crate::{Client, Error, ErrorCode, Result};
 
-pub(crate) fn request(http: &Http, job: &Job) -> Result<Outgoing> {
-    let values = job.values(false);
-    let mut target = target(&address::render(http, &values)?, http, &values, &job.client)?;
-    if let Some(link) = &job.options.page_url {
-        let next = Target::new(&address::with_credential_pairs(link, http, &values), false, &job.client)?;
-        if next.url.origin() != target.url.origin() {
-            let origin = next.url.origin().ascii_serialization();
-            return Err(Error::failed(format!("the link to the next page leads to another origin, {origin}")));
+pub(crate) struct Request {
+    pub method: reqwest::Method,
+    pub url: String,
+    /// A caller's free text picks the host.
+    pub caller_picks_host: bool,
+    pub headers: HeaderMap,
+    pub body: Option<Vec<u8>>,
+}
+
+pub(crate) fn request<'a>(http: &'a Http, values: &Values<'a>) -> Result<Request> {
+    let (url, mut headers) = (address::render(http, values)?, headers(http, values)?);
+    let body = with_body(http, values, &mut headers)?;
+    let caller_picks_host = address::caller_picks_host(http, values);
+    Ok(Request { method: http_method(http.method), url, caller_picks_host, headers, body })
+}
+
+impl Request {
+    /// How a request that was rendered with masks is shown, going to `url`.
+    pub fn preview(self, http: &Http, mut url: String) -> Preview {
+        if let Some(password) = url_password(&url[..url.find('?').unwrap_or(url.len())])
+            && !url[password.clone()].contains('/')
+        {
+            url.replace_range(password, MASK);
         }
-        target.url = next.url;
+        let is_json = matches!(http.body, Some(Body::Json(_) | Body::Text(_, Escape::Json)));
+        let body = self.body.map_or(Value::Null, |bytes| match String::from_utf8(bytes) {
+            Ok(text) => is_json.then(|| serde_json::from_str(&text).ok()).flatten().unwrap_or(Value::String(text)),
+            Err(binary) => format!("<{} bytes>", binary.as_bytes().len()).into(),
+        });
+        let key = http.idempotency_header.iter().map(|name| (name.to_ascii_lowercase(), MASK.to_owned()));
+        let shown = |value: &HeaderValue| String::from_utf8_lossy(value.as_bytes()).into_owned();
+        let headers = key.chain(self.headers.iter().map(|(name, value)| (name.to_string(), shown(value)))).collect();
+        Preview::Http { method: self.method.to_string(), url, headers, body }
     }
-    let mut headers = headers(http, &values)?;
-    let body = with_body(http, &values, &mut headers)?;
-    Ok(Outgoing { method: http.method, target, headers, body: body.map(Into::into) })
 }
 
-pub(super) fn preview(http: &Http, values: &Values<'_>, client: &Client) -> Result<Preview> {
-    let mut url = address::render(http, values)?;
-    // An origin with a masked or missing credential in it is no URL yet.
-    if http.origin.0.iter().any(|part| matches!(part, Part::Credential(_))) {
-        url = client.rebase(&url).unwrap_or(url);
-    } else {
-        url = target(&url, http, values, client)?.url.into();
-    }
-    if let Some(password) = url_password(&url[..url.find('?').unwrap_or(url.len())])
-        && !url[password.clone()].contains('/')
-    {
-        url.replace_range(password, MASK);
-    }
-    let mut headers = headers(http, values)?;
-    let is_json = matches!(http.body, Some(Body::Json(_) | Body::Text(_, Escape::Json)));
-    let body = with_body(http, values, &mut headers)?.map_or(Value::Null, |bytes| match String::from_utf8(bytes) {
-        Ok(text) => is_json.then(|| serde_json::from_str(&text).ok()).flatten().unwrap_or(Value::String(text)),
-        Err(binary) => format!("<{} bytes>", binary.as_bytes().len()).into(),
-    });
-    let shown = |value: &HeaderValue| String::from_utf8_lossy(value.as_bytes()).into_owned();
-    let headers = headers.iter().map(|(name, value)| (name.to_string(), shown(value))).collect();
-    Ok(Preview::Http { method: http.method.as_str().to_owned(), url, headers, body })
+pub(crate) fn http_method(method: matimo_spec::Method) -> reqwest::Method {
+    method.as_str().parse().expect("the format has only standard methods")
 }
 
-fn target(url: &str, http: &Http, values: &Values<'_>, client: &Client) -> Result<Target> {
-    Target::new(url, address::caller_picks_host(http, values), client)
+/// What follows `Basic ` in an `Authorization` header.
+pub(crate) fn basic_token(user: &str, password: &str) -> String {
+    STANDARD.encode(format!("{user}:{password}"))
+}
+
+pub(crate) fn basic_header(token: &str) -> Option<HeaderValue> {
+    let mut value = HeaderValue::try_from(format!("Basic {token}")).ok()?;
+    value.set_sensitive(true);
+    Some(value)
 }
 
 fn with_body(http: &Http, values: &Values<'_>, headers: &mut HeaderMap) -> Result<Option<Vec<u8>>> {
@@ -91,7 +98,7 @@ fn headers(http: &Http, values: &Values<'_>) -> Result<HeaderMap> {
             (values.credential(user), password.map_or(Some("".into()), |it| values.credential(it)))
     {
         let token = if values.masked { MASK.to_owned() } else { basic_token(&user, &password) };
-        headers.extend(crate::execute::basic_header(&token).map(|value| (AUTHORIZATION, value)));
+        headers.extend(basic_header(&token).map(|value| (AUTHORIZATION, value)));
     }
     Ok(headers)
 }

@@ -1,8 +1,8 @@
 //! Finding the replies that only pass for a success.
 
 use encoding_rs::Encoding;
-use hyper::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap};
 use matimo_spec::{Definition, Kind};
+use reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap};
 use serde::de::IgnoredAny;
 
 use super::body::Body;

@@ -3,6 +3,7 @@
 mod body;
 mod check;
 mod media_type;
+mod output;
 
 use std::any::Any;
 use std::borrow::Cow;
@@ -11,17 +12,16 @@ use std::marker::PhantomData;
 use std::ops::{ControlFlow, Deref};
 use std::sync::OnceLock;
 
-use hyper::header::{HeaderMap, HeaderValue};
 use matimo_spec::Kind;
+use reqwest::header::{HeaderMap, HeaderValue};
 use serde_json::Value;
 
 pub(crate) use crate::json_text;
 pub(crate) use body::Body;
+pub(crate) use output::Output;
 
-use crate::credentials::Credentials;
 use crate::error::{Effect, Error};
-use crate::execute::Output;
-use crate::secret::MASK;
+use crate::secret::{MASK, Redactor, Secret};
 use crate::tool::Tool;
 use crate::typed::{self, Data};
 
@@ -63,14 +63,16 @@ pub(crate) struct Reply {
     /// How many of this page's first items were on the page before.
     pub repeated_items: usize,
     pub continuation: Continuation,
-    credentials: Credentials,
+    /// The call required approval, and got it.
+    pub was_approved: bool,
+    secrets: Vec<Secret>,
     is_redacted: bool,
 }
 
 impl Reply {
-    pub fn new(output: Output, tool: Tool, slots: Vec<Option<Value>>, credentials: Credentials) -> Self {
+    pub fn new(output: Output, tool: Tool, slots: &[Option<Value>], secrets: Vec<Secret>) -> Self {
         let Output { status, headers, body, url } = output;
-        let slots = if tool.definition().pagination().is_some() { slots } else { Vec::new() };
+        let slots = if tool.definition().pagination().is_some() { slots.to_vec() } else { Vec::new() };
         Self {
             status,
             headers,
@@ -81,7 +83,8 @@ impl Reply {
             slots,
             repeated_items: 0,
             continuation: Continuation::default(),
-            credentials,
+            was_approved: false,
+            secrets,
             is_redacted: false,
         }
     }
@@ -106,12 +109,12 @@ impl Reply {
         let body = self.without_secrets(self.body.raw().into());
         let error = Error::unexpected_reply(problem, &body, effect);
         let error = if self.url.is_some() { error.with_status(self.status) } else { error };
-        error.for_tool(self.tool.definition()).redacted(&self.credentials.redactor())
+        error.for_tool(self.tool.definition()).redacted(&Redactor::for_errors(&self.secrets))
     }
 
     pub fn redact(&mut self) {
         self.is_redacted = true;
-        self.body.redact(&self.credentials.data_redactor());
+        self.body.redact(&Redactor::for_data(&self.secrets));
     }
 
     pub fn headers(&self) -> &HeaderMap {
@@ -121,7 +124,7 @@ impl Reply {
         self.redacted_headers.get_or_init(|| {
             let mut headers = self.headers.clone();
             for value in headers.values_mut() {
-                if let Some(clean) = self.credentials.data_redactor().bytes(value.as_bytes()) {
+                if let Some(clean) = Redactor::for_data(&self.secrets).bytes(value.as_bytes()) {
                     *value = HeaderValue::from_bytes(&clean).unwrap_or(HeaderValue::from_static(MASK));
                 }
             }
@@ -155,7 +158,7 @@ impl Reply {
 
     fn without_secrets<'a>(&self, mut json: Cow<'a, str>) -> Cow<'a, str> {
         if !self.is_redacted {
-            self.credentials.data_redactor().json(json.to_mut());
+            Redactor::for_data(&self.secrets).json(json.to_mut());
         }
         json
     }
@@ -190,6 +193,13 @@ pub struct Response<T = Value> {
     /// Always a `T`. A cell of that type would add its code to a binary once for each tool.
     output: OnceLock<Decoded>,
     kind: PhantomData<T>,
+}
+
+impl Response {
+    /// The reply to a request or command that no definition describes.
+    pub(crate) fn without_tool(output: Output, secrets: Vec<Secret>) -> Self {
+        Self::new(Reply::new(output, Tool::new(Default::default()), &[], secrets))
+    }
 }
 
 impl<T> Response<T> {

@@ -10,8 +10,8 @@ use std::sync::{Arc, OnceLock};
 use indexmap::IndexMap;
 
 use super::Shared;
-use crate::replaceable::versions_so_far;
-use crate::{Tool, Toolset};
+use crate::Toolset;
+use crate::tool::{Tool, VERSIONS};
 
 #[derive(Clone, Default)]
 pub(super) struct Current(Arc<Link>);
@@ -68,7 +68,7 @@ impl Link {
         if let Some(next) = self.next.get() {
             return Some(next);
         }
-        let (versions, tools) = (versions_so_far(), &self.shared.tools);
+        let (versions, tools) = (VERSIONS.load(Ordering::SeqCst), &self.shared.tools);
         if self.checked.load(Ordering::SeqCst) == versions {
             return None;
         }

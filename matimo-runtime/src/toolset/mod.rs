@@ -27,9 +27,16 @@ use crate::{Call, Client, Error, ErrorCode, HandlerFn, Paged, Result, Tool};
 #[derive(Clone, Default)]
 pub struct Toolset {
     shared: current::Current,
-    client: Option<Client>,
+    bound: Option<Arc<Bound>>,
     offers_deprecated: bool,
     offers_drafts: bool,
+}
+
+/// A set's client, and its tools as it lends them out: each carrying that client.
+struct Bound {
+    client: Client,
+    /// Made on first use, so that `with` and `execute` cost the same for any number of tools.
+    tools: OnceLock<current::Current>,
 }
 
 /// The tools, and what is worked out from them on first use.
@@ -61,22 +68,45 @@ impl Toolset {
         let mut tools = self.shared.take_tools();
         let result = change(&mut tools);
         self.shared = tools.into();
+        self.set_client(self.bound.as_ref().map(|bound| bound.client.clone()));
         result
     }
 
-    /// Makes this set's calls use `client` instead of the default one.
+    fn set_client(&mut self, client: Option<Client>) {
+        self.bound = client.map(|client| Arc::new(Bound { client, tools: OnceLock::new() }));
+    }
+
+    /// The tool with this set's client, unless it came with one of its own.
+    fn lend(&self, tool: Tool) -> Tool {
+        match &self.bound {
+            Some(bound) if tool.client.is_none() => tool.with(&bound.client),
+            _ => tool,
+        }
+    }
+
+    /// The tools as callers get them.
+    pub(crate) fn tools(&self) -> &IndexMap<String, Tool> {
+        let Some(bound) = &self.bound else { return &self.shared.tools };
+        let lent = || self.shared.tools.iter().map(|(name, tool)| (name.clone(), self.lend(tool.clone())));
+        &bound.tools.get_or_init(|| lent().collect::<IndexMap<_, _>>().into()).tools
+    }
+
+    /// Makes all of this set's tools use `client`. They keep it when they leave the set.
     #[must_use]
     pub fn with(mut self, client: &Client) -> Self {
-        self.client = Some(client.clone());
+        if self.shared.tools.values().any(|tool| tool.client.is_some()) {
+            self.edit(|tools| tools.values_mut().for_each(|tool| tool.client = None));
+        }
+        self.set_client(Some(client.clone()));
         self
     }
 
     /// The client that this set's calls use.
     pub fn client(&self) -> Client {
-        self.client.clone().unwrap_or_else(Client::current)
+        self.bound.as_ref().map_or_else(Client::current, |bound| bound.client.clone())
     }
 
-    /// Adds a tool. A name that is taken is an error.
+    /// Adds a tool, which keeps any client that it has. A name that is taken is an error.
     pub fn register(&mut self, tool: Tool) -> Result<()> {
         self.refuse_taken(tool.name())?;
         self.edit(|tools| tools.insert(tool.name().to_owned(), tool));
@@ -95,11 +125,11 @@ impl Toolset {
     /// A set has one client. If `other` was given a different one, that is an error, since its calls
     /// would go out with credentials and an approver that were not meant for them.
     pub fn overlay(&mut self, other: Self) -> Result<()> {
-        if other.client.as_ref().is_some_and(|theirs| !Arc::ptr_eq(&theirs.0, &self.client().0)) {
+        if other.bound.as_ref().is_some_and(|theirs| !theirs.client.is(&self.client())) {
             let message = "the tools to add have a client of their own; combine the sets first, and then call `with`";
             return Err(Error::new(ErrorCode::InvalidSchema, message));
         }
-        self.edit(|tools| tools.extend(other.shared.tools.clone()));
+        self.edit(|tools| tools.extend(other.tools().clone()));
         Ok(())
     }
 
@@ -124,19 +154,20 @@ impl Toolset {
 
     /// Removes a tool and returns it.
     pub fn remove(&mut self, name: &str) -> Option<Tool> {
-        self.edit(|tools| tools.shift_remove(name))
+        self.edit(|tools| tools.shift_remove(name)).map(|tool| self.lend(tool))
     }
 
     /// Only the tools for which `keep` is true.
     #[must_use]
     pub fn filter(mut self, mut keep: impl FnMut(&Tool) -> bool) -> Self {
-        self.edit(|tools| tools.retain(|_, tool| keep(tool)));
+        let lender = Self { bound: self.bound.clone(), ..Self::default() };
+        self.edit(|tools| tools.retain(|_, tool| keep(&lender.lend(tool.clone()))));
         self
     }
 
     /// The tool of this name.
     pub fn get(&self, name: &str) -> Option<&Tool> {
-        self.shared.tools.get(name)
+        self.tools().get(name)
     }
 
     /// The tool of this name, or an error that suggests the nearest.
@@ -162,9 +193,24 @@ impl Toolset {
         self.shared.tools.len()
     }
 
-    /// Every tool.
+    /// The same as [`count`](Self::count).
+    pub fn len(&self) -> usize {
+        self.count()
+    }
+
+    /// Whether there are no tools.
+    pub fn is_empty(&self) -> bool {
+        self.count() == 0
+    }
+
+    /// Every tool, in order.
+    pub fn iter(&self) -> indexmap::map::Values<'_, String, Tool> {
+        self.tools().values()
+    }
+
+    /// The same as [`iter`](Self::iter).
     pub fn list(&self) -> impl ExactSizeIterator<Item = &Tool> + Clone {
-        self.shared.tools.values()
+        self.iter()
     }
 
     /// The tools with this tag, in any case.
@@ -194,13 +240,16 @@ impl Toolset {
         if self.list().all(is_offered) { self.clone() } else { self.clone().filter(is_offered) }
     }
 
-    pub(crate) fn offers(&self, tool: &Tool) -> bool {
+    /// Whether the tool is among the [`offered`](Self::offered) ones.
+    pub fn offers(&self, tool: &Tool) -> bool {
         let definition = tool.definition();
+        let client = tool.own_client().unwrap_or_else(|| self.client());
         let lacks_handler = matches!(definition.execution, Execution::Function { .. })
             && tool.handler().is_none()
-            && tool.seat().is_none()
-            && !self.client().0.handlers.contains_key(tool.name());
+            && !tool.is_replaceable()
+            && !client.config().handlers.contains_key(tool.name());
         !lacks_handler
+            && client.config().hooks.offer_filters.iter().all(|offers| offers(client.principal(), definition))
             && (self.offers_deprecated || definition.deprecated.is_none())
             && (self.offers_drafts || !definition.draft)
     }
@@ -208,10 +257,41 @@ impl Toolset {
     /// Calls a tool with a JSON object of arguments, or with JSON text that holds one. Secrets
     /// that the service echoes are removed from the reply, so it can be shown to a model.
     pub fn execute(&self, name: &str, arguments: Value) -> Call<Value, Paged<Value>> {
-        match self.find(name) {
-            Ok(tool) => tool.execute(arguments).configure(|options| options.client.clone_from(&self.client)),
-            Err(error) => Call::new(Err(error)),
+        match self.shared.tools.get(name) {
+            Some(tool) => self.lend(tool.clone()).execute(arguments),
+            None => Call::new(Err(self.not_found(name, |_| true))),
         }
+    }
+}
+
+impl<'a> IntoIterator for &'a Toolset {
+    type Item = &'a Tool;
+    type IntoIter = indexmap::map::Values<'a, String, Tool>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl IntoIterator for Toolset {
+    type Item = Tool;
+    type IntoIter = std::vec::IntoIter<Tool>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        Vec::from_iter(self.iter().cloned()).into_iter()
+    }
+}
+
+/// As in a map, a tool replaces an earlier one of its name. [`Toolset::register`] refuses that.
+impl Extend<Tool> for Toolset {
+    fn extend<I: IntoIterator<Item = Tool>>(&mut self, more: I) {
+        self.edit(|tools| tools.extend(more.into_iter().map(|tool| (tool.name().to_owned(), tool))));
+    }
+}
+
+impl FromIterator<Tool> for Toolset {
+    fn from_iter<I: IntoIterator<Item = Tool>>(tools: I) -> Self {
+        Self::from_distinct(tools.into_iter())
     }
 }
 

@@ -117,6 +117,17 @@ impl Definition {
         self.members.iter().find(|member| member.slot == slot)
     }
 
+    /// The header that carries the tool's idempotency key, if it sends one.
+    pub fn idempotency_header(&self) -> Option<&str> {
+        let Execution::Http(http) = &self.execution else { return None };
+        http.idempotency_header.as_deref()
+    }
+
+    /// Whether one call may send its request twice. Another call would have another key.
+    pub fn is_repeatable(&self) -> bool {
+        self.idempotent || self.idempotency_header().is_some()
+    }
+
     /// One of the tool's templates with its placeholders by name, as in `/repos/{owner}`.
     pub fn spell(&self, template: &Template) -> String {
         let spelled = template.0.iter().map(|part| match part {

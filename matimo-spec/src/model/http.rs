@@ -37,6 +37,9 @@ pub struct Http {
     /// The body.
     #[serde(skip_serializing_if = "is_default")]
     pub body: Option<Body>,
+    /// The header that carries a key which is new for each call and the same on each retry.
+    #[serde(skip_serializing_if = "is_default")]
+    pub idempotency_header: Option<String>,
     /// A test that a 2xx reply must pass.
     #[serde(skip_serializing_if = "is_default")]
     pub success_when: Option<SuccessWhen>,

@@ -21,7 +21,7 @@ impl Replica {
     pub async fn start(server: Server) -> Self {
         let server = if server.has_authentication() { server } else { server.allow_unauthenticated() };
         let listener = server.bind(([127, 0, 0, 1], 0)).await.unwrap();
-        let tls = matimo::__private::tls_config().unwrap();
+        let tls = crate::support::tls_without_roots();
         let http = reqwest::Client::builder().no_proxy().tls_backend_preconfigured(tls).build().unwrap();
         Self { url: listener.url(), http, serving: tokio::spawn(listener.serve()).abort_handle() }
     }

@@ -46,7 +46,7 @@ impl Toolset {
         let named = self.shared.tools.get_index_of(query.trim());
         ranked.retain(|(position, _)| Some(*position) != named);
         let positions = named.into_iter().chain(ranked.into_iter().map(|(position, _)| position));
-        positions.map(|position| &self.shared.tools[position]).collect()
+        positions.map(|position| &self.tools()[position]).collect()
     }
 
     fn words(&self, query: &str) -> Vec<Word> {

@@ -65,7 +65,7 @@ impl Toolset {
         let values: HashSet<_> = entries(arguments).flat_map(|(_, value)| scalar_terms(value)).collect();
         words.retain(|word| !values.contains(&word.term) || word.matches.iter().any(|(_, it)| *it >= ABOUT));
         let mut ranked = self.rank(query, &words);
-        let tool = |position: usize| &self.shared.tools[position];
+        let tool = |position: usize| &self.tools()[position];
         ranked.retain(|(position, _)| self.offers(tool(*position)));
         let refusal = |why: &str, candidates: &[(usize, f32)]| {
             let names: Vec<_> =

@@ -2,9 +2,18 @@
 
 use std::sync::Mutex;
 
-use super::{auth_failed, unprefixed};
+use crate::error::{Error, Result};
 use crate::secret::Secret;
-use crate::{Result, unpoisoned};
+use crate::util::unpoisoned;
+
+/// Names that the environment would treat alike are one name in code too.
+pub(crate) fn same_name(left: &str, right: &str) -> bool {
+    unprefixed(left).eq_ignore_ascii_case(unprefixed(right))
+}
+
+fn unprefixed(name: &str) -> &str {
+    name.strip_prefix("MATIMO_").unwrap_or(name)
+}
 
 /// The variables that may hold one of a tool's credentials.
 pub(crate) struct Variables {
@@ -33,7 +42,7 @@ impl Variables {
     pub fn read(&self) -> Result<Option<Secret>> {
         for name in &self.names {
             let value = std::env::var_os(name).unwrap_or_default();
-            let value = value.to_str().ok_or_else(|| auth_failed(name, format!("`{name}` is not UTF-8")))?.trim();
+            let value = value.to_str().ok_or_else(|| Error::credential(name, format!("`{name}` is not UTF-8")))?.trim();
             if value.is_empty() {
                 continue;
             }

@@ -18,8 +18,8 @@ pub use builder::OAuthRefreshBuilder;
 
 use self::builder::Config;
 use self::state::{Renewal, State};
-use super::{auth_failed, same_name};
 use crate::secret::Redactor;
+use crate::variables::same_name;
 use crate::{BoxFuture, CredentialRequest, CredentialSource, Error, ErrorCode, Result, blocking, unpoisoned};
 
 /// The limit on a token request, and on storing its refresh token. It outlasts any caller's
@@ -122,7 +122,7 @@ impl OAuthRefresh {
             let stored = timeout(LONGEST_STEP, store(token.clone())).await;
             stored.unwrap_or_else(|_| Err("it took too long".to_owned())).map_err(|reason| {
                 let message = format!("the new refresh token for {credential} could not be stored: {reason}");
-                auth_failed(credential, message).retryable().redacted(&Redactor::for_errors(&[token.into()]))
+                Error::credential(credential, message).retryable().redacted(&Redactor::for_errors(&[token.into()]))
             })?;
         } else {
             tracing::warn!(credential, "the service issued a new refresh token, which is kept in memory only");
@@ -133,7 +133,7 @@ impl OAuthRefresh {
 
     fn cut_short(&self) -> Error {
         let credential = &self.0.config.credential;
-        auth_failed(credential, format!("refreshing {credential} ended in a panic")).retryable()
+        Error::credential(credential, format!("refreshing {credential} ended in a panic")).retryable()
     }
 }
 

@@ -9,7 +9,7 @@ use url::{Host, Url};
 
 use super::state::State;
 use super::{Inner, OAuthRefresh};
-use crate::credentials::auth_failed;
+use crate::error::Error;
 use crate::{BoxFuture, Client, Result};
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -126,7 +126,10 @@ impl OAuthRefreshBuilder {
             (!is_private_channel(&config.token_url), "a token URL that starts with https://"),
         ];
         if let Some((_, need)) = lacking.iter().find(|(lacks, _)| *lacks) {
-            return Err(auth_failed(&config.credential, format!("refreshing {} needs {need}", config.credential)));
+            return Err(Error::credential(
+                &config.credential,
+                format!("refreshing {} needs {need}", config.credential),
+            ));
         }
         Ok(OAuthRefresh(Arc::new(Inner { config, state: Mutex::new(State::new(refresh_token)) })))
     }

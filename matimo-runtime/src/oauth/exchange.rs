@@ -8,9 +8,10 @@ use url::form_urlencoded::{Serializer, byte_serialize};
 
 use super::LONGEST_STEP;
 use super::builder::Config;
-use crate::credentials::{Credentials, auth_failed, basic_token};
+use crate::auth::Credentials;
 use crate::error::Repeat;
-use crate::execute::send_undeclared;
+use crate::execute::Exchange;
+use crate::render::basic_token;
 use crate::{Error, ErrorCode, Request, Result};
 
 /// In seconds. `expires_in` is optional, and an hour is usual.
@@ -29,7 +30,11 @@ pub(super) async fn refresh(config: &Config, refresh_token: &str) -> Result<Gran
     let mut secrets = Credentials::default();
     let known = [Some(refresh_token.to_owned()), config.client_secret.clone(), basic(config)];
     secrets.keep_secrets(known.into_iter().flatten().collect());
-    let sent = send_undeclared(&config.client, request(config, refresh_token), &secrets);
+    let sent = request(config, refresh_token).send(Exchange::new(
+        &config.client.config().network,
+        secrets.redactor(),
+        LONGEST_STEP,
+    ));
     let too_slow = |_| Err(Error::new(ErrorCode::Timeout, "the token endpoint did not answer"));
     let outcome = tokio::time::timeout(LONGEST_STEP, sent).await.unwrap_or_else(too_slow);
     let output = outcome.map_err(|error| failure(config, &error).redacted(&secrets.redactor()))?;
@@ -42,7 +47,7 @@ pub(super) async fn refresh(config: &Config, refresh_token: &str) -> Result<Gran
         let mut refusal = reply.clone();
         secrets.redactor().value(&mut refusal);
         let reason = reason(&refusal).unwrap_or_else(|| "the reply has no `access_token`".to_owned());
-        auth_failed(&config.credential, format!("can't refresh {}: {reason}", config.credential))
+        Error::credential(&config.credential, format!("can't refresh {}: {reason}", config.credential))
     });
     Ok(Grant { access_token, refresh_token: token("refresh_token"), lifetime: lifetime(&reply["expires_in"]) })
 }

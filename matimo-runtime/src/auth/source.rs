@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use crate::{BoxFuture, Result};
+use crate::call_info::Principal;
+use crate::error::Result;
+use crate::util::BoxFuture;
 
 /// The credential that a [`CredentialSource`] is asked for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,12 +14,14 @@ pub struct CredentialRequest {
     pub tool: String,
     /// The credential's name, such as `SLACK_BOT_TOKEN`.
     pub name: String,
+    /// The user that the client acts for, whose own credential this should be.
+    pub principal: Option<Principal>,
 }
 
 impl CredentialRequest {
     /// A request for the credential `name` on behalf of `tool`.
     pub fn new(tool: &str, name: &str) -> Self {
-        Self { tool: tool.to_owned(), name: name.to_owned() }
+        Self { tool: tool.to_owned(), name: name.to_owned(), principal: None }
     }
 }
 

@@ -1,0 +1,71 @@
+//! A call as its caller described it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::approval::Approver;
+use crate::auth::Given;
+use crate::call_info::Caller;
+use crate::client::Client;
+use crate::context::{Context, ProgressListener};
+use crate::error::Result;
+use crate::reply::Reply;
+use crate::tool::Tool;
+use crate::util::BoxFuture;
+
+#[derive(Clone)]
+pub(crate) struct Invocation {
+    pub tool: Tool,
+    pub arguments: Arguments,
+    pub options: Options,
+}
+
+#[derive(Clone)]
+pub(crate) enum Arguments {
+    /// From a typed call: one for each parameter.
+    Slots(Vec<Option<Value>>),
+    /// From a call by name.
+    Json(Value),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Options {
+    pub client: Option<Client>,
+    pub id: Option<String>,
+    pub caller: Caller,
+    pub timeout: Option<Duration>,
+    pub credentials: Given,
+    pub approved: bool,
+    pub approver: Option<Approver>,
+    pub on_progress: Option<ProgressListener>,
+    pub idempotency_key: Option<String>,
+    /// What is called by name may be shown to a model, so echoed secrets are removed from it.
+    pub redact_reply: bool,
+    /// The handler that makes this call as one of its steps.
+    pub parent: Option<Context>,
+    /// It went through `Context::call`, so it shares its parent's approval and variables.
+    pub is_delegated: bool,
+    /// A next page's URL, in place of the rendered one.
+    pub page_url: Option<Box<url::Url>>,
+    /// What awaiting the call does in place of `run`, such as going on to a later page.
+    pub runner: Option<Runner>,
+}
+
+pub(crate) type Runner = Arc<dyn Fn(Invocation) -> BoxFuture<'static, Result<Reply>> + Send + Sync>;
+
+impl Invocation {
+    /// A call that a handler starts is its step even without `Context::call`, or else it would
+    /// escape the rules and go out with the default client's credentials.
+    pub fn new(tool: Tool, arguments: Arguments) -> Self {
+        Self { tool, arguments, options: Options { parent: Context::current(), ..Options::default() } }
+    }
+
+    /// Settles the client: the call's own, the tool's, the parent's, or the default one.
+    pub fn client(&mut self) -> &Client {
+        let Options { client, parent, .. } = &mut self.options;
+        let inherited = || self.tool.own_client().or_else(|| Some(parent.as_ref()?.client().clone()));
+        client.get_or_insert_with(|| inherited().unwrap_or_else(Client::current))
+    }
+}

@@ -1,0 +1,15 @@
+//! The path of every call, whoever makes it:
+//!
+//! validate, decide, approve, fetch the secrets, render, sign, send with retries, respond.
+
+mod attempt;
+mod ending;
+mod invocation;
+mod job;
+mod review;
+mod run;
+mod validate;
+
+pub(crate) use invocation::{Arguments, Invocation, Options};
+pub(crate) use run::{decide, dry_run, run};
+pub use validate::MAX_ARGUMENT_BYTES;

@@ -1,0 +1,111 @@
+//! The steps of a call, in order.
+
+use std::pin::pin;
+use std::sync::atomic::Ordering;
+
+use matimo_spec::Execution;
+use tracing::Instrument;
+
+use super::invocation::{Arguments, Invocation};
+use super::job::{Job, Setup};
+use crate::call_info::CallInfo;
+use crate::context::Context;
+use crate::error::{Effect, Result};
+use crate::handler::Handler;
+use crate::preview::Preview;
+use crate::reply::{Output, Reply};
+
+pub(crate) async fn run(invocation: Invocation) -> Result<Reply> {
+    let (mut job, arguments) = Job::new(invocation);
+    let span = job.record.span.clone();
+    let steps = pin!(async move {
+        let outcome = job.run(arguments).await;
+        job.respond(outcome)
+    });
+    // Hooks, approvers and credential sources are not part of the handler whose step this may be.
+    Context::enter(None, steps.instrument(span)).await
+}
+
+/// Validates and renders the call.
+pub(crate) async fn dry_run(invocation: Result<Invocation>) -> Result<Preview> {
+    let job = validated(invocation?).await?;
+    job.preview().map_err(|error| error.redacted(&job.credentials.redactor()))
+}
+
+/// Validates and decides the call.
+pub(crate) async fn decide(invocation: Result<Invocation>) -> Result<CallInfo> {
+    let job = validated(invocation?).await?;
+    job.decide().await;
+    Ok(job.setup.call)
+}
+
+async fn validated(invocation: Invocation) -> Result<Job> {
+    let (mut job, arguments) = Job::new(invocation);
+    job.record.discard();
+    job.validate(arguments).await.map_err(|error| error.redacted(&job.credentials.redactor()))?;
+    Ok(job)
+}
+
+impl Job {
+    async fn run(&mut self, arguments: Arguments) -> Result<Output> {
+        let client = self.setup.client.clone();
+        // Whatever stops the call here, nothing has been sent.
+        self.admit(arguments).await.map_err(|error| error.with_effect(Effect::None))?;
+        if let Some(stub) = &client.config().stub {
+            self.record.begin_attempt();
+            return stub(&self.setup.call, self.preview()?);
+        }
+        self.fetch_secrets().await?;
+        self.send_with_retries().await
+    }
+
+    async fn admit(&mut self, arguments: Arguments) -> Result<()> {
+        self.validate(arguments).await?;
+        self.check_runnable()?;
+        self.review().await?;
+        let config = self.setup.client.config();
+        // The real rendering refuses the same arguments, but only after these have done their work.
+        if !config.sources.is_empty() || !config.hooks.before_send.is_empty() {
+            self.preview()?;
+        }
+        for hook in &config.hooks.before_send {
+            hook(self.setup.call.clone()).await?;
+        }
+        Ok(())
+    }
+
+    /// Finds what would stop the call in any case, before anyone is asked to approve it.
+    fn check_runnable(&self) -> Result<()> {
+        let Setup { tool, client, options, .. } = &self.setup;
+        if matches!(tool.definition().execution, Execution::Function { .. }) && client.config().stub.is_none() {
+            Handler::find(tool, client)?;
+        }
+        match &options.parent {
+            Some(parent) if !tool.definition().read_only => parent.permit_write(&format!("the step `{}`", tool.name())),
+            _ => Ok(()),
+        }
+    }
+
+    fn respond(self, outcome: Result<Output>) -> Result<Reply> {
+        let Self { setup: Setup { tool, call, options, .. }, credentials, record, .. } = self;
+        if let Some(parent) = &options.parent {
+            parent.keep_secrets(credentials.secrets());
+            let may_have_written = outcome.as_ref().err().is_none_or(|error| error.effect() != Effect::None);
+            parent.0.state.has_written.fetch_or(may_have_written && !tool.definition().idempotent, Ordering::Relaxed);
+        }
+        let result = match outcome {
+            Err(error) => Err(error.for_tool(tool.definition()).redacted(&credentials.redactor())),
+            Ok(output) => {
+                Reply::new(output, tool, call.slots(), credentials.into_secrets()).checked().map(|mut reply| {
+                    reply.was_approved = call.approval().is_some();
+                    if options.redact_reply {
+                        reply.redact();
+                    }
+                    reply
+                })
+            }
+        };
+        record.end(result.as_ref().map(|reply| reply.status));
+        result
+    }
+}
