@@ -65,7 +65,8 @@ async fn a_panic_is_an_error() {
     let sync = unbound("").bind(|_: Value, _: Context| -> Result<()> { panic!("in {}", "sync") }).unwrap();
     let not_sync = unbound("").bind(async |_: Value, _: Context| -> Result<()> { panic!("in async") }).unwrap();
     for (tool, message) in [(sync, "in sync"), (not_sync, "in async")] {
-        assert!(failure(tool.execute(json!({})).await, ErrorCode::ExecutionFailed).message().ends_with(message));
+        let error = failure(tool.execute(json!({})).await, ErrorCode::ExecutionFailed);
+        assert!(error.message().contains(&format!("{message}; the outcome is unknown")), "{error}");
     }
 }
 

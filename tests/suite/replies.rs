@@ -167,16 +167,22 @@ async fn gzip_is_read_whole_or_not_at_all() {
     assert_eq!(get(compressed(&gzip(long.as_bytes()).repeat(2))).await.unwrap().raw(), long.repeat(2));
     assert_eq!(get(compressed(b"")).await.unwrap().raw(), "null");
     for lost in [3, 10, 20] {
-        failure(get(compressed(&two_members[..two_members.len() - lost])).await, ErrorCode::NetworkError);
+        failure(get(compressed(&two_members[..two_members.len() - lost])).await, ErrorCode::UnexpectedReply);
     }
+    let mut zlib = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut zlib, b"deflated").unwrap();
+    let deflated = |bytes: &[u8]| get(Reply::bytes("text/plain", bytes).header("content-encoding", "deflate"));
+    let zlib = zlib.finish().unwrap();
+    assert_eq!(deflated(&zlib).await.unwrap().raw(), "deflated");
+    failure(deflated(&zlib[..zlib.len() - 6]).await, ErrorCode::UnexpectedReply);
 }
 
 #[tokio::test]
 async fn only_a_coding_that_can_be_read_is_asked_for() {
     let server = Server::start();
     for (headers, asked) in [
-        ("{}", "gzip"),
-        ("{Accept-Encoding: 'gzip, br, zstd'}", "gzip"),
+        ("{}", "gzip, deflate"),
+        ("{Accept-Encoding: 'gzip, br, zstd'}", "gzip, deflate"),
         ("{Accept-Encoding: identity}", "identity"),
         ("{Range: bytes=0-9}", "identity"),
     ] {

@@ -17,7 +17,8 @@ use url::Url;
 
 use super::address::{Route, Target};
 use super::network::Network;
-use super::{failure, public_address, receive, send};
+use super::receive::{BodyReader, CODINGS};
+use super::{failure, public_address, send};
 use crate::error::{Effect, Error, Repeat, Result};
 use crate::render::{basic_header, basic_token};
 use crate::reply::Output;
@@ -74,7 +75,7 @@ impl<'a> Exchange<'a> {
     /// Sends the request and reads a reply that succeeded.
     pub async fn run(&self, request: Outgoing) -> Result<Output> {
         let (response, redirected) = self.open(request).await?;
-        let output = receive::read(response, self.max_bytes).await.and_then(|output| self.judge(output));
+        let output = async { self.judge(BodyReader::new(response).await?.read_to_end(self.max_bytes).await?) }.await;
         output.map_err(|error| if redirected { after_redirect(error) } else { error })
     }
 
@@ -229,10 +230,10 @@ impl Outgoing {
         if matches!(*method, Method::POST | Method::PUT | Method::PATCH) && body.as_ref().is_none_or(Bytes::is_empty) {
             headers.insert(CONTENT_LENGTH, HeaderValue::from_static("0"));
         }
-        // reqwest lists the codings that it can undo, which it can't for a part of a body.
-        if headers.remove(ACCEPT_ENCODING).is_some_and(|coding| coding == "identity") || headers.contains_key(RANGE) {
-            headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("identity"));
-        }
+        // Whatever a definition lists, these are all that we read, and a range of one can't be read.
+        let is_plain =
+            headers.get(ACCEPT_ENCODING).is_some_and(|coding| coding == "identity") || headers.contains_key(RANGE);
+        headers.insert(ACCEPT_ENCODING, HeaderValue::from_static(if is_plain { "identity" } else { CODINGS }));
     }
 
     fn to_reqwest(&self) -> reqwest::Request {

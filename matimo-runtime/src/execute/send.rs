@@ -54,7 +54,7 @@ fn was_closed(error: &reqwest::Error) -> bool {
 }
 
 /// The first cause of this type. An I/O error hides what it wraps from `source`.
-pub(super) fn find<'a, T: StdError + 'static>(error: &'a (dyn StdError + 'static)) -> Option<&'a T> {
+fn find<'a, T: StdError + 'static>(error: &'a (dyn StdError + 'static)) -> Option<&'a T> {
     causes(error).find_map(|cause| cause.downcast_ref().or_else(|| find(cause.downcast_ref::<io::Error>()?.get_ref()?)))
 }
 
