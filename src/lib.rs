@@ -7,9 +7,15 @@
 // Bundled handlers and derived code name this crate as its users do.
 extern crate self as matimo;
 
+#[cfg(any(feature = "builtin", feature = "gmail", feature = "mailchimp"))]
+mod approval_text;
 #[cfg(feature = "builtin")]
 mod builtin;
+#[cfg(feature = "gmail")]
+mod gmail;
 mod macros;
+#[cfg(feature = "mailchimp")]
+mod mailchimp;
 #[cfg(doctest)]
 mod manual;
 #[cfg(feature = "microsoft")]

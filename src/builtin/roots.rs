@@ -58,6 +58,7 @@ pub(crate) struct Place {
     pub relative: PathBuf,
     root_path: PathBuf,
     is_in_first_root: bool,
+    is_behind_link: bool,
 }
 
 impl Place {
@@ -77,7 +78,8 @@ impl Place {
             (Ok(rest), Some(home)) => home.join(rest),
             _ => path.into(),
         };
-        let real = without_links(&roots.first().ok_or_else(outside)?.join(given)).ok_or_else(outside)?;
+        let given = roots.first().ok_or_else(outside)?.join(given);
+        let real = without_links(&given).ok_or_else(outside)?;
         let (index, relative) = (0..)
             .zip(&roots)
             .find_map(|(index, root)| Some((index, real.strip_prefix(root).ok()?)))
@@ -87,11 +89,17 @@ impl Place {
             relative: if relative.as_os_str().is_empty() { ".".into() } else { relative.into() },
             root_path: roots[index].clone(),
             is_in_first_root: index == 0,
+            is_behind_link: given.ancestors().any(Path::is_symlink),
         })
     }
 
     pub fn absolute(&self) -> PathBuf {
-        self.root_path.join(&self.relative)
+        self.root_path.join(&self.relative).components().collect()
+    }
+
+    /// For an approver, who must see where a link leads.
+    pub fn describe(&self) -> String {
+        format!("{:?}{}", self.absolute(), if self.is_behind_link { " (reached through a link)" } else { "" })
     }
 
     /// A path from this place's root, written so that it can be given back as an argument.

@@ -61,6 +61,8 @@ MAILCHIMP = {
     "POST .*/tags": ("lists.MemberTagsBody", "never"),
     "GET .*/campaigns": ("null", "campaigns.CampaignsSuccessResponse"),
     "POST .*/campaigns": ("campaigns.CreateCampaignParameters", "campaigns.Campaigns"),
+    "GET .*/campaigns/[^/]+": ("null", "campaigns.Campaigns"),
+    "GET .*/content": ("null", "campaigns.CampaignContentSuccessResponse"),
     "PUT .*/content": ("campaigns.SetContentParams", "campaigns.CampaignContentSuccessResponse"),
     "GET .*/send-checklist": ("null", "campaigns.SendChecklist"),
     "POST .*/actions/send": ("null", "never"),

@@ -9,6 +9,7 @@ pub struct Case {
     pub(super) tool: &'static str,
     pub(super) arguments: Value,
     pub(super) asks: bool,
+    pub(super) lookup: Value,
     pub(super) exchanges: Vec<Exchange>,
     pub(super) result: Value,
     pub(super) items: Option<Value>,
@@ -32,12 +33,25 @@ enum Body {
 
 impl Case {
     pub fn new(tool: &'static str, arguments: Value) -> Self {
-        Self { tool, arguments, asks: false, exchanges: Vec::new(), result: Value::Null, items: None }
+        Self {
+            tool,
+            arguments,
+            asks: false,
+            lookup: Value::Null,
+            exchanges: Vec::new(),
+            result: Value::Null,
+            items: None,
+        }
     }
 
     /// The call needs approval. Any other must go ahead without it.
     pub fn asks(self) -> Self {
         Self { asks: true, ..self }
+    }
+
+    /// The call needs approval, and first reads this to show the approver.
+    pub fn asks_about(self, lookup: Value) -> Self {
+        Self { asks: true, lookup, ..self }
     }
 
     /// Adds a request, such as `GET /a%20b?q=c d`: its path as it is sent, and its query decoded and

@@ -4,7 +4,7 @@ use mail_parser::{Address, MessageParser, MimeHeaders};
 use matimo::tools::gmail;
 use matimo::{ErrorCode, Value, json};
 
-use super::{Case, Service};
+use super::{Case, Questions, Service};
 use crate::support::{Reply, Server};
 
 const MAIL: &str = "From: =?UTF-8?Q?Doe=2C_Zo=C3=AB?= <zoe@example.com>\r
@@ -57,6 +57,10 @@ fn in_mailbox(tool: &'static str, request: &str, arguments: Value) -> Case {
     Case::new(tool, arguments).sends(&request.replacen(' ', " /gmail/v1/users/me", 1))
 }
 
+fn draft(version: &str, mail: &str) -> Value {
+    json!({"id": "r-1", "message": {"id": version, "raw": URL_SAFE.encode(mail)}})
+}
+
 fn a_reply() -> Value {
     json!({
         "to": "\"Doe, Zoë\" <zoe@example.com>, b@example.com", "cc": "c@example.com", "bcc": "d@example.com",
@@ -91,12 +95,12 @@ fn cases() -> Vec<Case> {
     vec![
         in_mailbox("gmail-send-email", "POST /messages/send", a_reply()).asks()
             .body_passes(|request| assert_is_the_reply(&request.json())).replies(message()),
-        in_mailbox("gmail-send-raw-email", "POST /messages/send", json!({"raw": "VG86-_", "threadId": "t1"})).asks()
+        in_mailbox("gmail-send-raw-email", "POST /messages/send", json!({"raw": URL_SAFE.encode(MAIL), "threadId": "t1"})).asks()
             .arguments_except(&[]).replies(message()),
         in_mailbox("gmail-create-draft", "POST /drafts", a_reply())
             .body_passes(|request| assert_is_the_reply(&request.json()["message"]))
             .replies(json!({"id": "r-1", "message": message()})),
-        in_mailbox("gmail-send-draft", "POST /drafts/send", json!({"draftId": "r-1"})).asks()
+        in_mailbox("gmail-send-draft", "POST /drafts/send", json!({"draftId": "r-1"})).asks_about(draft("m1", MAIL))
             .json(json!({"id": "r-1"})).replies(message()),
         in_mailbox("gmail-list-messages", &format!("GET {list}"), json!({"query": "from:a+b@example.com is:unread",
                 "maxResults": 1, "includeSpamTrash": true, "labelIds": ["A", "B"]}))
@@ -164,5 +168,37 @@ async fn a_label_is_no_way_to_the_trash_without_approval() {
         let params = gmail::modify_labels::Params::new().message_id("m1").add_label_ids(["INBOX", label]);
         let outcome = gmail::modify_labels(params).with(&service().client(&server)).await;
         assert_eq!((outcome.is_ok(), server.take().len()), (is_sent, is_sent.into()), "{label}");
+    }
+}
+
+#[tokio::test]
+async fn an_approver_sees_every_recipient_and_the_text_of_a_raw_mail_or_a_draft() {
+    let mail = format!("Bcc: hidden@example.net\r\nbcc: \"a@example.com\"\r\n <folded@example.net>\r\n{MAIL}");
+    let server = Server::replying([Reply::json(draft("m1", &mail))]);
+    let questions = Questions::default();
+    let client = questions.answered_by(service().builder(&server), || false).build().unwrap();
+    for (tool, arguments) in [
+        ("gmail-send-raw-email", json!({"raw": URL_SAFE_NO_PAD.encode(&mail)})),
+        ("gmail-send-draft", json!({"draftId": "r-1"})),
+    ] {
+        let error = gmail::toolset().execute(tool, arguments).with(&client).await.unwrap_err();
+        assert_eq!(error.code(), ErrorCode::ApprovalDenied);
+        let (to, bcc) =
+            (r#"To: ["a@example.com", "b@example.com"]"#, r#"Bcc: ["hidden@example.net", "folded@example.net"]"#);
+        questions.showed(&[to, bcc, "Café", "<b>Да</b>", "menu.pdf"]);
+    }
+    assert_eq!(server.only().target, "/gmail/v1/users/me/drafts/r-1?format=raw");
+}
+
+#[tokio::test]
+async fn a_draft_is_sent_only_if_it_is_still_the_one_that_was_approved() {
+    let readdressed = format!("Bcc: late@example.net\r\n{MAIL}");
+    for (later, is_sent) in [(draft("m1", MAIL), true), (draft("m2", MAIL), false), (draft("m1", &readdressed), false)]
+    {
+        let server =
+            Server::replying([draft("m1", MAIL), later, json!({"id": "m3", "threadId": "t1"})].map(Reply::json));
+        let client = Questions::default().answered_by(service().builder(&server), || true).build().unwrap();
+        let outcome = gmail::send_draft(gmail::send_draft::Params::new().draft_id("r-1")).with(&client).await;
+        assert_eq!((outcome.is_ok(), server.take().iter().any(|request| request.method == "POST")), (is_sent, is_sent));
     }
 }

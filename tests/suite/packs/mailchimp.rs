@@ -1,8 +1,8 @@
 use matimo::tools::mailchimp;
 use matimo::{ErrorCode, Value, json};
 
-use super::{Case, Service};
-use crate::support::Reply;
+use super::{Case, Questions, Service};
+use crate::support::{Reply, Server};
 
 const MEMBER: &str = "/3.0/lists/L1/members/a%2Bb%40x.test";
 
@@ -29,6 +29,13 @@ fn listing(tool: &'static str, mut arguments: Value, target: &str, key: &str) ->
             .replies(json!({key: [{"id": offset}], "total_items": 2}))
     };
     page(page(Case::new(tool, arguments), 0), 1).yields(json!([{"id": 0}, {"id": 1}]))
+}
+
+fn campaign(recipient_count: u32) -> Value {
+    json!({
+        "recipients": {"list_id": "L1", "list_name": "Customers", "recipient_count": recipient_count},
+        "settings": {"subject_line": "January news", "from_name": "Acme", "reply_to": "r@x.test"},
+    })
 }
 
 fn on_member(tool: &'static str, mut arguments: Value) -> Case {
@@ -72,12 +79,37 @@ fn cases() -> Vec<Case> {
         Case::new("mailchimp-get-send-checklist", json!({"campaign_id": "C1"}))
             .sends("GET /3.0/campaigns/C1/send-checklist").replies(json!({"is_ready": false, "items": [{"type": "error"}]})),
         Case::new("mailchimp-send-test-email", json!({"campaign_id": "C1", "test_emails": ["a@x.test"], "send_type": "plaintext"}))
-            .asks().sends("POST /3.0/campaigns/C1/actions/test").arguments_except(&path).replies_with(nothing()),
-        Case::new("mailchimp-send-campaign", json!({"campaign_id": "C1"})).asks().sends("POST /3.0/campaigns/C1/actions/send").replies_with(nothing()),
+            .asks_about(campaign(5)).sends("POST /3.0/campaigns/C1/actions/test").arguments_except(&path).replies_with(nothing()),
+        Case::new("mailchimp-send-campaign", json!({"campaign_id": "C1"})).asks_about(campaign(5)).sends("POST /3.0/campaigns/C1/actions/send").replies_with(nothing()),
     ]
 }
 
 #[tokio::test]
 async fn every_tool_keeps_to_the_contract() {
     service().check(cases()).await;
+}
+
+#[tokio::test]
+async fn a_campaign_is_shown_with_its_audience_and_sent_only_as_it_was_shown() {
+    let content = |text| json!({"plain_text": text, "html": "<p>Half price</p>"});
+    let send =
+        ("mailchimp-send-campaign", json!({"campaign_id": "C1"}), r#"about 1200 people in the audience "Customers""#);
+    let test = (
+        "mailchimp-send-test-email",
+        json!({"campaign_id": "C1", "test_emails": ["a@x.test"]}),
+        r#"test to ["a@x.test"]"#,
+    );
+    for ((tool, arguments, recipients), later, is_sent) in [
+        (&send, [campaign(1235), content("Hello")], true),
+        (&send, [campaign(90_000), content("Hello")], false),
+        (&send, [campaign(1234), content("Goodbye")], false),
+        (&test, [campaign(1234), content("Hello")], true),
+    ] {
+        let server = Server::replying([campaign(1234), content("Hello")].into_iter().chain(later).map(Reply::json));
+        let questions = Questions::default();
+        let client = questions.answered_by(service().builder(&server), || true).build().unwrap();
+        let outcome = mailchimp::toolset().execute(tool, arguments.clone()).with(&client).await;
+        questions.showed(&[recipients, "January news", "Acme", "> Hello", "Half price"]);
+        assert_eq!((outcome.is_ok(), server.take().iter().any(|request| request.method == "POST")), (is_sent, is_sent));
+    }
 }

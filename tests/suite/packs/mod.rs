@@ -3,6 +3,7 @@
 // No one pack uses all of the helpers.
 #![allow(dead_code)]
 
+mod approver;
 #[cfg(feature = "builtin")]
 mod builtin;
 mod case;
@@ -29,10 +30,11 @@ mod twilio;
 
 use std::collections::BTreeSet;
 
+pub use approver::Questions;
 pub use case::Case;
-use matimo::{Call, Caller, Client, Dialect, Error, ErrorCode, NextPage, Paged, Toolset, Value, json};
+use matimo::{Call, Caller, Client, ClientBuilder, Dialect, Error, ErrorCode, NextPage, Paged, Toolset, Value, json};
 
-use crate::support::{Reply, Server, parse};
+use crate::support::{Received, Reply, Server, parse};
 
 /// How the names start of the writes that a model may make without approval. None of them replaces or
 /// removes anything, or sends mail.
@@ -71,13 +73,13 @@ pub struct Service {
 
 impl Service {
     pub fn client(&self, server: &Server) -> Client {
+        self.builder(server).build().unwrap()
+    }
+
+    pub fn builder(&self, server: &Server) -> ClientBuilder {
         let builder = Client::builder().environment(false);
         let builder = self.origins.iter().fold(builder, |builder, origin| builder.base_url(*origin, &server.origin));
-        self.credentials
-            .iter()
-            .fold(builder, |builder, (name, value)| builder.credential(*name, *value))
-            .build()
-            .unwrap()
+        self.credentials.iter().fold(builder, |builder, (name, value)| builder.credential(*name, *value))
     }
 
     /// Runs each case as it is written, unapproved, against a failure and after a throttle. The
@@ -85,6 +87,7 @@ impl Service {
     pub async fn check(&self, cases: impl IntoIterator<Item = Case>) {
         let cases: Vec<_> = cases.into_iter().collect();
         for case in &cases {
+            self.waits_for_approval(case).await;
             self.succeeds(case).await;
             self.fails(case).await;
             self.waits_out_a_throttle(case).await;
@@ -102,19 +105,22 @@ impl Service {
         (server, tools)
     }
 
+    async fn waits_for_approval(&self, case: &Case) {
+        let (name, (server, tools)) = (case.tool, self.mock([Reply::json(&case.lookup)]));
+        let only_adds = WRITES_THAT_ONLY_ADD.iter().any(|start| name.starts_with(start));
+        let model_must_ask = case.asks || !(only_adds || tools.find(name).unwrap().definition().read_only);
+        for (caller, _) in [(Caller::Code, case.asks), (Caller::Model, model_must_ask)].into_iter().filter(|it| it.1) {
+            let outcome = tools.execute(name, case.arguments.clone()).made_by(caller).await;
+            assert_eq!(outcome.map(drop).map_err(|error| error.code()), Err(ErrorCode::ApprovalRequired), "{name}");
+            let is_lookup = |request: &Received| request.method == "GET" && !case.lookup.is_null();
+            assert!(server.take().iter().all(is_lookup), "{name} was not approved");
+        }
+    }
+
     async fn succeeds(&self, case: &Case) {
         let (server, tools) = self.mock(case.replies_in_turn());
-        let (name, mut call) = (case.tool, tools.execute(case.tool, case.arguments.clone()));
-        let only_adds = WRITES_THAT_ONLY_ADD.iter().any(|start| name.starts_with(start));
-        if case.asks || !(only_adds || tools.find(name).unwrap().definition().read_only) {
-            let by_a_model = tools.execute(name, case.arguments.clone()).made_by(Caller::Model).await;
-            assert_eq!(by_a_model.map(drop).map_err(|error| error.code()), Err(ErrorCode::ApprovalRequired), "{name}");
-        }
-        if case.asks {
-            assert_eq!(call.await.map(drop).map_err(|error| error.code()), Err(ErrorCode::ApprovalRequired), "{name}");
-            assert_eq!(server.take(), [], "{name} was not approved");
-            call = tools.execute(name, case.arguments.clone()).approved();
-        }
+        let (name, call) = (case.tool, tools.execute(case.tool, case.arguments.clone()));
+        let call = if case.asks { call.approved() } else { call };
         match &case.items {
             Some(expected) => {
                 let (items, error) = all_items(call).await;

@@ -5,8 +5,12 @@ use std::ops::Range;
 use matimo::{Error, Result};
 
 use super::{Operation, Params};
+use crate::approval_text::marked_lines;
 use crate::builtin::size;
 use crate::builtin::text::lines;
+
+/// How many lines an approver is shown on each side of a change.
+const CONTEXT_LINES: usize = 3;
 
 /// Whole lines of a text, and what takes their place.
 pub struct Change<'a> {
@@ -76,6 +80,20 @@ impl<'a> Change<'a> {
 
     pub fn removed(&self) -> &'a str {
         &self.text[self.span.clone()]
+    }
+
+    /// Where the change is, and its diff.
+    pub fn describe(&self) -> String {
+        let (before, after) = (&self.text[..self.span.start], &self.text[self.span.end..]);
+        let shown_before: usize = before.split_inclusive('\n').rev().take(CONTEXT_LINES).map(str::len).sum();
+        let shown_after: usize = lines(after).take(CONTEXT_LINES).map(str::len).sum();
+        let diff = [
+            (' ', &before[before.len() - shown_before..]),
+            ('-', self.removed()),
+            ('+', self.added),
+            (' ', &after[..shown_after]),
+        ];
+        format!("at line {}:{}", lines(before).count() + 1, diff.map(|(mark, text)| marked_lines(mark, text)).concat())
     }
 
     /// New lines end as their neighbours do, and a file whose last line has no ending stays so.

@@ -27,7 +27,7 @@ parameters:
     type: boolean
     default: false
     description: Keep the old file beside it as `NAME.backup`, or `NAME.backup.2` and so on if that exists.
-execution: {type: function, code: ./edit.rs}
+execution: {type: function, code: ./edit.rs, confirms: true}
 output_schema:
   type: object
   properties:

@@ -21,7 +21,7 @@ parameters:
     default: 30000
     description: The milliseconds after which the command, and all that it started, is killed.
   shell: {type: string, minLength: 1, description: 'A shell that takes `-c`, such as `bash`. The default is `sh`, or `powershell` on Windows.'}
-execution: {type: function, code: ./execute.rs, timeout: 601000}
+execution: {type: function, code: ./execute.rs, confirms: true, timeout: 601000}
 output_schema:
   type: object
   properties:

@@ -13,7 +13,9 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
         (Some(args), None) => (params.command, args),
         (None, shell) => (shell.unwrap_or_else(|| SHELL.to_owned()), vec!["-c".to_owned(), params.command]),
     };
-    let folder = Place::find(&context, "cwd", params.cwd.as_deref().unwrap_or("."))?.absolute();
+    let place = Place::find(&context, "cwd", params.cwd.as_deref().unwrap_or("."))?;
+    context.confirm(format!("Run {program:?} with the arguments {args:?} in {}", place.describe()))?;
+    let folder = place.absolute();
     let folder = folder.to_str().ok_or_else(|| Error::invalid_parameter("cwd", "leads to a path that is not UTF-8"))?;
     let ended = context.run_with_timeout(&program, &args, Some(folder), timeout(params.timeout)).await?;
     let mut output: Output = serde_json::from_str(ended.raw())?;

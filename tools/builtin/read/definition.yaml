@@ -17,7 +17,7 @@ parameters:
     default: utf8
     description: How to decode a file that has no byte order mark. `utf16` is little-endian.
   maxLines: {type: number, format: integer, min: 1, default: 10000, description: The most lines in one reply.}
-execution: {type: function, code: ./read.rs}
+execution: {type: function, code: ./read.rs, confirms: true}
 output_schema:
   type: object
   properties:

@@ -19,6 +19,7 @@ pub fn run(params: Params, context: Context) -> Result<Output> {
         _ => Encoding::Utf8,
     };
     let place = Place::find(&context, "filePath", &params.file_path)?;
+    context.confirm(format!("Read {}", place.describe()))?;
     let bytes = read_file(&place.root, &place.relative).map_err(|error| place.error(error))?;
     let file_size = bytes.len();
     let text = Text::decode(bytes, assumed).map_err(|error| place.error(error))?;

@@ -25,7 +25,7 @@ parameters:
   maxResults: {type: number, format: integer, min: 1, max: 1000, default: 50, description: The most matching lines to return.}
   offset: {type: integer, min: 0, description: How many matching lines to skip.}
   contextLines: {type: number, format: integer, min: 0, max: 20, default: 2, description: How many lines to show on each side of a match.}
-execution: {type: function, code: ./search.rs}
+execution: {type: function, code: ./search.rs, confirms: true}
 output_schema:
   type: object
   properties:

@@ -17,6 +17,7 @@ pub fn run(params: Params, context: Context) -> Result<Output> {
     let query = RegexBuilder::new(&pattern).case_insensitive(params.case_sensitive != Some(true)).build();
     let query = query.map_err(|error| Error::invalid_parameter("query", format_args!("is not valid: {error}")))?;
     let place = Place::find(&context, "directory", params.directory.as_deref().unwrap_or("."))?;
+    context.confirm(format!("Search {}", place.describe()))?;
     let (max_results, around) = (params.max_results.map_or(usize::MAX, size), params.context_lines.map_or(0, size));
     let (offset, room) = (params.offset.map_or(0, size), room_for_model(&context).unwrap_or(usize::MAX));
     let mut files = walk::Walk::new(&place, &params)?;

@@ -4,6 +4,7 @@ description: >-
   For other mail, use gmail-send-email.
 version: '1.0.0'
 requires_approval: true
+credentials: [GMAIL_ACCESS_TOKEN]
 parameters:
   raw:
     type: string
@@ -12,10 +13,10 @@ parameters:
     description: The whole RFC 2822 message, in base64url.
   threadId: {type: string, description: "For a reply, the original's threadId. Its subject must match too."}
 execution:
-  type: http
-  method: POST
-  url: https://gmail.googleapis.com/gmail/v1/users/me/messages/send
-  body: {raw: '{raw}', threadId: '{threadId}'}
+  type: function
+  code: ./send_raw_email.rs
+  confirms: true
+  timeout: 300000
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.send']}
 output_schema:
   type: object

@@ -1,3 +1,4 @@
+mod approval;
 mod calculator;
 mod edit;
 mod execute;
