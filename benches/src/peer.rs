@@ -75,7 +75,7 @@ impl Types {
             Kind::Boolean => "bool".to_owned(),
             Kind::Array(item) => format!("Vec<{}>", self.of(item, is_input)),
             Kind::Object(fields) => self.record(fields, is_input),
-            Kind::Any | Kind::Map(_) | Kind::Union(_) => "Value".to_owned(),
+            Kind::Any | Kind::Map(_) | Kind::Union(_) | Kind::Ref(_) => "Value".to_owned(),
         }
     }
 }

@@ -31,7 +31,11 @@ pub fn assert_sound(definition: &Definition) {
         assert!(field.default_setting.is_none_or(|position| definition.credentials[position].setting), "{field:?}");
         for value in field.schema.default.iter().chain(&field.schema.choices).chain(&field.schema.examples) {
             let mut checked = value.clone();
-            assert_eq!((validate::value(&field.schema, &mut checked), &checked), (Ok(()), value), "{field:?}");
+            assert_eq!(
+                (validate::value(&definition.types, &field.schema, &mut checked), &checked),
+                (Ok(()), value),
+                "{field:?}"
+            );
         }
     }
     let execution = serde_json::to_value(&definition.execution).unwrap();

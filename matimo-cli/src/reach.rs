@@ -18,7 +18,7 @@ pub fn destinations(tool: &Definition) -> Vec<String> {
             Part::Text(text) => vec![text.to_lowercase()],
             Part::Credential(position) => vec![format!("{{{}}}", tool.credentials[*position].name)],
             Part::Argument(slot) => {
-                let values = tool.parameters.get(*slot).map(|field| values(&field.schema));
+                let values = tool.parameters.get(*slot).map(|field| values(tool.resolve(&field.schema)));
                 values.filter(|values| values.len() * origins.len() <= MOST_ORIGINS).unwrap_or(vec!["*".to_owned()])
             }
         };

@@ -11,7 +11,10 @@ use crate::{docs, ident};
 
 pub(crate) fn generate(checked: &CheckedTool, scope: &Scope) -> TokenStream {
     let Scope { matimo, prelude, .. } = scope;
-    let definition = &checked.definition;
+    let mut definition = checked.definition.clone();
+    let schemas = definition.parameters.iter_mut().map(|field| &mut field.schema).chain(&mut definition.output);
+    schemas.for_each(|schema| *schema = checked.definition.types.inline(schema, 20_000));
+    let definition = &definition;
     let name = ident(checked.path.last().map_or("", String::as_str));
     let output = definition.output_schema();
     let types = Types::new(definition, output.as_deref(), matimo);

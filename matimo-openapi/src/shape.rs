@@ -171,7 +171,7 @@ pub fn conforming(schema: &Schema, json: &Json) -> Option<Value> {
         json => json.to_scalar()?,
     };
     let is_scalar = matches!(schema.kind, Kind::String | Kind::Integer | Kind::Number | Kind::Boolean);
-    (is_scalar && validate::value(schema, &mut value).is_ok()).then_some(value)
+    (is_scalar && validate::value(&Default::default(), schema, &mut value).is_ok()).then_some(value)
 }
 
 fn constrain(schema: &mut Schema, flat: &Flat<'_>) {

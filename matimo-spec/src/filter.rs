@@ -32,6 +32,12 @@ impl Filter {
         !note_matches(&mut self.exclude, path, None) && may_be_included
     }
 
+    /// Whether it has no globs, and so wants every tool.
+    #[cfg(feature = "load")]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.include.is_empty() && self.exclude.is_empty()
+    }
+
     /// Whether an exclude by name has yet to match, perhaps a tool that a path has ruled out.
     #[cfg(feature = "load")]
     pub(crate) fn seeks_a_name(&self) -> bool {

@@ -5,13 +5,13 @@ use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-/// Every file under `root` that the checker reads, sorted and relative to `root`. For a root that
+/// Every file under `root` that may be a tool or hold shared types, sorted and relative to `root`. For a root that
 /// is itself a file, that is the file's name.
 ///
 /// Hidden files and folders, `node_modules` and Cargo's `target` are passed over. Links are
 /// followed, and each folder is entered once.
 pub fn candidates(root: &Path) -> io::Result<Vec<PathBuf>> {
-    Ok(walk(root)?.into_iter().map(|file| file.relative).collect())
+    Ok(walk(root)?.into_iter().filter(|file| !file.is_inside_a_tool).map(|file| file.relative).collect())
 }
 
 /// A file or folder under a root.
@@ -20,15 +20,23 @@ pub(crate) struct Found {
     pub relative: PathBuf,
     /// Its path with no link in it, by which it is recognised when it is reached again.
     pub real: PathBuf,
+    /// It is in or below a tool's own folder, and is no definition itself.
+    pub is_inside_a_tool: bool,
+}
+
+impl Found {
+    fn new(relative: PathBuf, real: PathBuf) -> Self {
+        Self { relative, real, is_inside_a_tool: false }
+    }
 }
 
 pub(crate) fn walk(root: &Path) -> io::Result<Vec<Found>> {
     if !fs::metadata(root)?.is_dir() {
-        return Ok(vec![Found { relative: root.file_name().unwrap_or_default().into(), real: resolved(root.into()) }]);
+        return Ok(vec![Found::new(root.file_name().unwrap_or_default().into(), resolved(root.into()))]);
     }
     let mut found = Vec::new();
     let mut entered = HashSet::new();
-    let mut waiting = VecDeque::from([(Found { relative: PathBuf::new(), real: root.canonicalize()? }, false)]);
+    let mut waiting = VecDeque::from([(Found::new(PathBuf::new(), root.canonicalize()?), false)]);
     while let Some((folder, inside_a_tool)) = waiting.pop_front() {
         if !entered.insert(folder.real.clone()) {
             continue;
@@ -41,9 +49,8 @@ pub(crate) fn walk(root: &Path) -> io::Result<Vec<Found>> {
         let inside_a_tool =
             inside_a_tool || has_neighbours && listing.definitions.iter().any(|file| !is_provider(&file.real));
         found.extend(listing.definitions);
-        if !inside_a_tool {
-            found.extend(listing.loose);
-        }
+        let loose = listing.loose.into_iter();
+        found.extend(loose.map(|file| Found { is_inside_a_tool: inside_a_tool, ..file }));
         // Links wait until last, so that a folder is known by its real name if it has one here.
         for folder in listing.folders.into_iter().rev() {
             waiting.push_front((folder, inside_a_tool));
@@ -64,6 +71,11 @@ pub(crate) fn is_definition(file: &Path) -> bool {
     let stem = file.file_stem().unwrap_or_default();
     (stem.eq_ignore_ascii_case("definition") || stem.eq_ignore_ascii_case("tool"))
         && has_extension(file, &["yaml", "yml", "json"])
+}
+
+#[cfg(feature = "load")]
+pub(crate) fn is_json(file: &Path) -> bool {
+    has_extension(file, &["json"])
 }
 
 pub(crate) fn has_extension(file: &Path, extensions: &[&str]) -> bool {
@@ -93,11 +105,11 @@ impl Listing {
                 true if kind.is_dir() => &mut listing.folders,
                 true => &mut listing.links,
                 false if is_definition(&name) => &mut listing.definitions,
-                false if has_extension(&name, &["yaml", "yml"]) => &mut listing.loose,
+                false if has_extension(&name, &["yaml", "yml", "json"]) => &mut listing.loose,
                 false => continue,
             };
             let real = if kind.is_symlink() { resolved(path) } else { path };
-            list.push(Found { relative: folder.relative.join(name), real });
+            list.push(Found::new(folder.relative.join(name), real));
         }
         Ok(listing)
     }
@@ -112,34 +124,31 @@ fn is_build_output(folder: &Path) -> bool {
 
 /// Whether the file says `type: provider`, which leaves the files around it free to be tools.
 pub(crate) fn is_provider(file: &Path) -> bool {
+    read(file).is_ok_and(|bytes| says_provider(&String::from_utf8_lossy(&bytes)))
+}
+
+pub(crate) fn says_provider(text: &str) -> bool {
     let says_so = |entry: &str| {
         let (key, value) = entry.split_once(':').unwrap_or_default();
         let bare = |c: char| c.is_whitespace() || "\"'\u{feff}".contains(c);
         key.trim_matches(bare) == "type" && value.trim_matches(bare) == "provider"
     };
-    read(file).is_ok_and(|bytes| {
-        let text = String::from_utf8_lossy(&bytes);
-        text.contains("provider")
-            && text
-                .split(['\n', '\r'])
-                .flat_map(|line| line.split('#').take(1))
-                .flat_map(|line| line.split([',', '{', '}']))
-                .any(says_so)
-    })
+    let lines = text.split(['\n', '\r']).flat_map(|line| line.split('#').take(1));
+    text.contains("provider") && lines.flat_map(|line| line.split([',', '{', '}'])).any(says_so)
 }
 
 /// The size of the largest definition file.
-pub(crate) const MOST_BYTES: usize = 4 << 20;
+pub(crate) const MAX_FILE_BYTES: usize = 4 << 20;
 
-/// Reads a file, but only one byte further than [`MOST_BYTES`].
+/// Reads a file, but only one byte further than [`MAX_FILE_BYTES`].
 pub(crate) fn read(file: &Path) -> io::Result<Vec<u8>> {
     let metadata = fs::metadata(file)?;
     // Opening a named pipe would wait for ever.
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let mut bytes = Vec::with_capacity(metadata.len().min(MOST_BYTES as u64) as usize + 1);
-    let mut start = io::Read::take(fs::File::open(file)?, MOST_BYTES as u64 + 1);
+    let mut bytes = Vec::with_capacity(metadata.len().min(MAX_FILE_BYTES as u64) as usize + 1);
+    let mut start = io::Read::take(fs::File::open(file)?, MAX_FILE_BYTES as u64 + 1);
     io::Read::read_to_end(&mut start, &mut bytes)?;
     Ok(bytes)
 }

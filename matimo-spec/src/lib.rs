@@ -6,12 +6,12 @@
 
 mod filter;
 pub mod find;
-mod json_schema;
 #[cfg(feature = "load")]
 pub mod load;
 mod model;
 #[cfg(feature = "load")]
 pub mod naming;
+pub mod resolve;
 mod stamp;
 mod suggest;
 pub mod validate;

@@ -90,10 +90,17 @@ impl ShowArgs {
         described["version"] = json!(definition.version);
         described["action"] = action(tool).into();
         described["credentials"] = definition.credentials.iter().map(|credential| credential.name.as_str()).collect();
-        described["parameters"] = definition.parameters.iter().map(parameter).collect();
+        described["parameters"] = parameters(tool).iter().map(parameter).collect();
         described["examples"] = json!(definition.examples);
         output.result(&described, || page(tool))
     }
+}
+
+/// The parameters, with the outer levels of their named types copied in.
+fn parameters(tool: &Tool) -> Vec<Field> {
+    let definition = tool.definition();
+    let inlined = |field: &Field| Field { schema: definition.types.inline(&field.schema, 10), ..field.clone() };
+    definition.parameters.iter().map(inlined).collect()
 }
 
 fn parameter(Field { name, required, schema, .. }: &Field) -> Value {
@@ -111,6 +118,11 @@ fn type_name(schema: &Schema) -> String {
     match &schema.kind {
         Kind::Array(item) if item.kind != Kind::Any => format!("array of {}", type_name(item)),
         Kind::Binary => "base64 string".to_owned(),
+        Kind::Union(forms) => {
+            let mut names: Vec<_> = forms.iter().map(type_name).collect();
+            names.dedup();
+            names.join(" or ")
+        }
         kind => kind.name().to_owned(),
     }
 }
@@ -142,7 +154,7 @@ fn page(tool: &Tool) -> String {
             lines.extend(rows.iter().map(|row| format!("  {}", row.trim_end())));
         }
     };
-    section("Parameters", definition.parameters.iter().map(parameter_row).collect());
+    section("Parameters", parameters(tool).iter().map(parameter_row).collect());
     section("Credentials", definition.credentials.iter().map(|credential| credential.name.clone()).collect());
     section(
         "Examples",

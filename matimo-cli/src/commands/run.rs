@@ -120,8 +120,10 @@ impl Args {
             return Err(invalid("--args must be a JSON object".to_owned()));
         };
         for (key, value) in &self.pairs {
-            let is_list =
-                definition.parameters.iter().any(|it| it.name == *key && matches!(it.schema.kind, Kind::Array(_)));
+            let is_list = definition
+                .parameters
+                .iter()
+                .any(|it| it.name == *key && matches!(definition.resolve(&it.schema).kind, Kind::Array(_)));
             if is_list && !value.trim_start().starts_with('[') && value != "null" {
                 return Err(invalid(format!("`{key}` is a list; write it as JSON, as in {key}='[\"a\", \"b\"]'")));
             }

@@ -96,7 +96,7 @@ impl<'a> Types<'a> {
                 let item = self.nullable_type(item, direction);
                 quote!(Vec<#item>)
             }
-            Kind::Any | Kind::Object(_) | Kind::Map(_) | Kind::Union(_) => quote!(#matimo::Value),
+            Kind::Any | Kind::Object(_) | Kind::Map(_) | Kind::Union(_) | Kind::Ref(_) => quote!(#matimo::Value),
         }
     }
 

@@ -40,7 +40,7 @@ impl Types<'_> {
             });
         }
         if let Some(pagination) = self.definition.pagination() {
-            let list = self.output.and_then(|output| output.at(&pagination.items));
+            let list = self.output.and_then(|output| self.definition.types.at(output, &pagination.items));
             let item =
                 type_of(list.and_then(|list| if let Kind::Array(item) = &list.kind { Some(&**item) } else { None }));
             aliases.extend(quote! {

@@ -53,7 +53,7 @@ impl Forwarded {
     pub fn read(arguments: Value) -> Result<Self> {
         static TOOL: LazyLock<Tool> = LazyLock::new(|| Tool::new(call_tool(&Toolset::new())));
         let parameters = &TOOL.definition().parameters;
-        let slots = validate::arguments(parameters, arguments);
+        let slots = validate::arguments(&Default::default(), parameters, arguments);
         let slots = slots.map_err(|problems| Error::validation(CALL_TOOL, &problems))?;
         Ok(serde_json::from_value(validate::object(parameters, slots))?)
     }

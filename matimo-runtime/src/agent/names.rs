@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use matimo_spec::{Field, Kind, Schema, validate};
+use matimo_spec::{Definition, Field, Kind, Schema, Types, validate};
 use serde_json::{Map, Value};
 
 use super::continuation;
@@ -31,11 +31,11 @@ impl Tool {
 
     /// A model's arguments with the real name of each parameter in place of its alias.
     pub fn arguments_from_model(&self, mut arguments: Value) -> Value {
-        let parameters = &self.definition().parameters;
-        if have_aliases(parameters) {
+        let Definition { parameters, types, .. } = self.definition();
+        if have_aliases(types, parameters) {
             Direction::FromModel.parse_text(&mut arguments);
             if let Value::Object(object) = &mut arguments {
-                Direction::FromModel.rename_fields(parameters, object);
+                Direction::FromModel.rename_fields(types, parameters, object);
             }
         }
         arguments
@@ -114,17 +114,16 @@ pub(super) fn aliases(fields: &[Field]) -> Vec<Cow<'_, str>> {
     names
 }
 
-fn have_aliases(fields: &[Field]) -> bool {
-    fields.iter().any(|field| !is_portable_parameter(&field.name) || holds_aliases(&field.schema))
-}
-
-fn holds_aliases(schema: &Schema) -> bool {
-    match &schema.kind {
-        Kind::Object(fields) => have_aliases(fields),
-        Kind::Array(inner) | Kind::Map(inner) => holds_aliases(inner),
-        Kind::Union(variants) => variants.iter().any(holds_aliases),
-        _ => false,
+fn have_aliases(types: &Types, fields: &[Field]) -> bool {
+    fn holds_aliases(schema: &Schema) -> bool {
+        matches!(&schema.kind, Kind::Object(fields) if any_alias(fields)) || schema.children().any(holds_aliases)
     }
+    fn any_alias(fields: &[Field]) -> bool {
+        fields.iter().any(|field| !is_portable_parameter(&field.name))
+    }
+    let schemas = || fields.iter().map(|field| &field.schema);
+    let named = types.reachable(schemas()).into_iter().filter_map(|id| Some(&types.get(id)?.schema));
+    any_alias(fields) || schemas().chain(named).any(holds_aliases)
 }
 
 /// Which way the keys of a value are renamed.
@@ -134,38 +133,101 @@ pub(super) enum Direction {
     FromModel,
 }
 
+/// Trying forms multiplies the work at each level, so further in the first likely one is taken.
+const MAX_NESTED_TRIALS: usize = 2;
+
 impl Direction {
-    pub(super) fn rename(self, schema: &Schema, value: &mut Value) {
-        if !holds_aliases(schema) {
-            return;
+    pub(super) fn rename(self, types: &Types, schema: &Schema, value: &mut Value) {
+        Renamer { direction: self, types, trials: 0 }.rename(schema, value);
+    }
+
+    pub(super) fn rename_fields(self, types: &Types, fields: &[Field], object: &mut Map<String, Value>) {
+        Renamer { direction: self, types, trials: 0 }.rename_fields(fields, None, object);
+    }
+
+    /// The validator takes JSON text for an array or object, so aliases may hide in it.
+    fn parse_text(self, value: &mut Value) {
+        let parsed = value.as_str().filter(|_| self == Self::FromModel).map(validate::parse_exact);
+        if let Some(Ok(parsed @ (Value::Object(_) | Value::Array(_)))) = parsed {
+            *value = parsed;
         }
-        if !matches!(schema.kind, Kind::Union(_)) {
-            self.parse_text(value);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Renamer<'a> {
+    direction: Direction,
+    types: &'a Types,
+    /// How many unions around the value are trying a form.
+    trials: usize,
+}
+
+impl<'a> Renamer<'a> {
+    fn rename(self, schema: &'a Schema, value: &mut Value) {
+        let schema = self.types.resolve(schema);
+        if matches!(schema.kind, Kind::Object(_) | Kind::Map(_) | Kind::Array(_)) || schema.discriminator.is_some() {
+            self.direction.parse_text(value);
         }
         match (&schema.kind, &mut *value) {
-            (Kind::Object(fields), Value::Object(object)) => self.rename_fields(fields, object),
+            (Kind::Object(fields), Value::Object(object)) => {
+                self.rename_fields(fields, schema.additional.as_deref(), object);
+            }
             (Kind::Map(inner), Value::Object(entries)) => entries.values_mut().for_each(|it| self.rename(inner, it)),
             (Kind::Array(inner), Value::Array(items)) => items.iter_mut().for_each(|it| self.rename(inner, it)),
-            (Kind::Union(variants), Value::Object(_) | Value::Array(_)) => {
-                if let Some(renamed) = variants.iter().find_map(|variant| self.renamed_if_valid(variant, value)) {
-                    *value = renamed;
-                }
-            }
+            (Kind::Union(_), Value::Object(_) | Value::Array(_)) => self.rename_union(schema, value),
             _ => {}
         }
     }
 
-    /// One variant's alias may be another's real name, so the variant that fits decides.
-    fn renamed_if_valid(self, variant: &Schema, value: &Value) -> Option<Value> {
-        let mut renamed = value.clone();
-        self.rename(variant, &mut renamed);
-        let mut real = if self == Self::FromModel { renamed.clone() } else { value.clone() };
-        validate::value(variant, &mut real).is_ok().then_some(renamed)
+    /// One form's alias may be another's real name, so the form that fits decides.
+    fn rename_union(self, union: &'a Schema, value: &mut Value) {
+        let mut forms = Vec::new();
+        self.likely_forms(union, value, &mut forms);
+        if forms.len() > 1 && self.trials < MAX_NESTED_TRIALS {
+            let fitting = forms.iter().find_map(|form| {
+                let mut renamed = value.clone();
+                Self { trials: self.trials + 1, ..self }.rename(form, &mut renamed);
+                let mut real = if self.direction == Direction::FromModel { renamed.clone() } else { value.clone() };
+                validate::value(self.types, form, &mut real).is_ok().then_some(renamed)
+            });
+            if let Some(renamed) = fitting {
+                return *value = renamed;
+            }
+        }
+        // Even if it does not fit, so that the validator finds the real fault and not unknown keys.
+        if let Some(form) = forms.first() {
+            self.rename(form, value);
+        }
     }
 
-    pub(super) fn rename_fields(self, fields: &[Field], object: &mut Map<String, Value>) {
-        for (field, alias) in fields.iter().zip(aliases(fields)) {
-            let (from, to) = if self == Self::FromModel { (&*alias, &*field.name) } else { (&*field.name, &*alias) };
+    /// The forms that know each of the value's keys and allow its constants.
+    fn likely_forms(self, schema: &'a Schema, value: &Value, forms: &mut Vec<&'a Schema>) {
+        let schema = self.types.resolve(schema);
+        match (&schema.kind, value) {
+            (Kind::Union(inner), _) => inner.iter().for_each(|form| self.likely_forms(form, value, forms)),
+            (Kind::Object(fields), Value::Object(object)) => {
+                let aliases = aliases(fields);
+                let fits = |(key, value): (&String, &Value)| {
+                    let found = fields.iter().zip(&aliases).find(|(field, alias)| field.name == *key || *alias == key);
+                    found.map_or(schema.additional.is_some(), |(field, _)| {
+                        let choices = &self.types.resolve(&field.schema).choices;
+                        !value.is_string() || !choices.first().is_some_and(Value::is_string) || choices.contains(value)
+                    })
+                };
+                forms.extend(object.iter().all(fits).then_some(schema));
+            }
+            (Kind::Map(_), Value::Object(_)) | (Kind::Array(_), Value::Array(_)) | (Kind::Any, _) => forms.push(schema),
+            _ => {}
+        }
+    }
+
+    fn rename_fields(self, fields: &'a [Field], additional: Option<&'a Schema>, object: &mut Map<String, Value>) {
+        let aliases = aliases(fields);
+        for (field, alias) in fields.iter().zip(&aliases) {
+            let (from, to) = match self.direction {
+                Direction::FromModel => (&**alias, &*field.name),
+                Direction::ToModel => (&*field.name, &**alias),
+            };
             // Given under both names, neither wins: the validator refuses the alias.
             if !object.contains_key(to)
                 && let Some(value) = object.remove(from)
@@ -176,13 +238,9 @@ impl Direction {
                 self.rename(&field.schema, value);
             }
         }
-    }
-
-    /// The validator takes JSON text for an array or object, so aliases may hide in it.
-    fn parse_text(self, value: &mut Value) {
-        let parsed = value.as_str().filter(|_| self == Self::FromModel).map(validate::parse_exact);
-        if let Some(Ok(parsed @ (Value::Object(_) | Value::Array(_)))) = parsed {
-            *value = parsed;
-        }
+        let Some(values) = additional else { return };
+        let is_declared =
+            |key: &str| fields.iter().zip(&aliases).any(|(field, alias)| field.name == key || alias == key);
+        object.iter_mut().filter(|(key, _)| !is_declared(key)).for_each(|(_, value)| self.rename(values, value));
     }
 }

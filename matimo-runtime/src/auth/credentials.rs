@@ -61,7 +61,8 @@ impl Credentials {
         let name = &definition.credentials[position].name;
         let refuse = |problem| Error::credential(name, format!("`{}` was left out, and {name} {problem}", field.name));
         let mut value = self.values[position].as_ref().ok_or_else(|| refuse("is not set"))?.as_str().into();
-        validate::value(&field.schema, &mut value).map_err(|_| refuse("is not a valid value for it"))?;
+        validate::value(&definition.types, &field.schema, &mut value)
+            .map_err(|_| refuse("is not a valid value for it"))?;
         Ok(value)
     }
 

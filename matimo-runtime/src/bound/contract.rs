@@ -5,7 +5,7 @@
 
 use jsonschema::Validator;
 use matimo_spec::validate::Problem;
-use matimo_spec::{Field, Kind, Schema, pointer_keys};
+use matimo_spec::{Field, Kind, Schema, Types, pointer_keys};
 use serde_json::Value;
 
 use super::{Endpoint, invalid};
@@ -72,11 +72,13 @@ fn problems(schema: &Validator, value: &Value) -> Vec<Problem> {
 }
 
 /// The arguments that an input schema names.
-pub(super) fn parameters(tool: &str, input: &Value) -> Result<Vec<Field>> {
+pub(super) fn parameters(tool: &str, input: &Value) -> Result<(Vec<Field>, Types)> {
     let is_open = input.get("additionalProperties").is_some_and(|others| *others != false);
     let lists_none = input["properties"].as_object().is_some_and(serde_json::Map::is_empty);
-    let fields = match Schema::from_input_json_schema(input).kind {
-        Kind::Object(fields) if !is_open => fields,
+    let (schema, types) = Schema::from_json_schema(input);
+    let schema = types.resolve(&schema);
+    let fields = match &schema.kind {
+        Kind::Object(fields) if !is_open && schema.additional.is_none() => fields.clone(),
         Kind::Map(_) if lists_none && !is_open => Vec::new(),
         _ => {
             return Err(invalid(format!(
@@ -85,9 +87,14 @@ pub(super) fn parameters(tool: &str, input: &Value) -> Result<Vec<Field>> {
             )));
         }
     };
+    // The resolver makes a free-form property of a name that is only required.
+    let is_undeclared = |name: &str| {
+        input["properties"].get(name).is_none()
+            && schema.field(name).is_none_or(|field| field.schema == Schema::default())
+    };
     let required = input["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    match required.into_iter().find(|name| fields.iter().all(|field| field.name != *name)) {
+    match required.into_iter().find(|name| is_undeclared(name)) {
         Some(name) => Err(invalid(format!("`{tool}` requires `{name}`, which is not among its `properties`"))),
-        None => Ok(fields),
+        None => Ok((fields, types)),
     }
 }

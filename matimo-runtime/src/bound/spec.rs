@@ -168,8 +168,10 @@ impl Spec {
     pub(super) fn definition(&self, endpoint: &Endpoint) -> Result<Definition> {
         let mut definition = self.outline(endpoint);
         check_labels(&definition)?;
-        definition.parameters = parameters(&definition.name, &endpoint.input)?;
-        definition.output = endpoint.output.as_ref().map(Schema::from_json_schema);
+        (definition.parameters, definition.types) = parameters(&definition.name, &endpoint.input)?;
+        if let Some((output, types)) = endpoint.output.as_ref().map(Schema::from_json_schema) {
+            definition.types.merge(types, definition.output.insert(output));
+        }
         Ok(definition)
     }
 

@@ -1,7 +1,7 @@
 //! A function's arguments: their schemas, and their values in a call.
 
 use matimo_spec::validate::Problem;
-use matimo_spec::{Field, Schema};
+use matimo_spec::{Field, Schema, Types};
 use schemars::JsonSchema;
 use schemars::generate::Contract;
 use serde::Serialize;
@@ -20,7 +20,7 @@ use crate::{Context, Error, Result};
 )]
 pub trait Argument: Sized {
     /// The schema, and whether a caller must give the argument. `None` if callers never do.
-    fn describe() -> Option<(Schema, bool)>;
+    fn describe() -> Option<((Schema, Types), bool)>;
 
     /// Takes the argument `name` out of a call's valid arguments.
     fn take(name: &str, arguments: &mut Value, context: &Context) -> Result<Self>;
@@ -28,7 +28,7 @@ pub trait Argument: Sized {
 
 #[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned + JsonSchema> Argument for T {
-    fn describe() -> Option<(Schema, bool)> {
+    fn describe() -> Option<((Schema, Types), bool)> {
         Some((schema::of::<T>(Contract::Deserialize), T::deserialize(Absent).is_err()))
     }
 
@@ -40,7 +40,7 @@ impl<T: DeserializeOwned + JsonSchema> Argument for T {
 
 #[diagnostic::do_not_recommend]
 impl Argument for Context {
-    fn describe() -> Option<(Schema, bool)> {
+    fn describe() -> Option<((Schema, Types), bool)> {
         None
     }
 
@@ -91,8 +91,8 @@ pub struct Parameter {
 
 impl Parameter {
     /// The field for an argument that [`Argument::describe`] described.
-    pub fn field(self, described: Option<(Schema, bool)>) -> Option<Field> {
-        let (mut schema, required) = described?;
+    pub fn field(self, described: Option<((Schema, Types), bool)>) -> Option<(Field, Types)> {
+        let ((mut schema, types), required) = described?;
         let number = |bound: Option<&str>| bound?.parse().ok();
         if !self.description.is_empty() {
             schema.description = self.description.to_owned();
@@ -103,7 +103,7 @@ impl Parameter {
         schema.min = number(self.min).or(schema.min);
         schema.max = number(self.max).or(schema.max);
         let required = required && schema.default.is_none();
-        Some(Field { name: self.name.to_owned(), required, schema, ..Field::default() })
+        Some((Field { name: self.name.to_owned(), required, schema, ..Field::default() }, types))
     }
 }
 

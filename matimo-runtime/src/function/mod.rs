@@ -6,7 +6,7 @@ mod schema;
 
 use std::sync::Arc;
 
-use matimo_spec::{Definition, Execution, Field, Schema};
+use matimo_spec::{Definition, Execution, Field, Schema, Types};
 use serde_json::Value;
 
 pub use input::{Argument, Parameter, default};
@@ -24,9 +24,9 @@ pub struct Function {
     /// The note of its `#[deprecated]`.
     pub deprecated: Option<&'static str>,
     /// One for each argument; `None` for the context.
-    pub parameters: Vec<Option<Field>>,
+    pub parameters: Vec<Option<(Field, Types)>>,
     /// The schema of what it returns.
-    pub output: Option<Schema>,
+    pub output: Option<(Schema, Types)>,
 }
 
 impl Function {
@@ -42,10 +42,15 @@ impl Function {
             name: self.name.to_owned(),
             execution: Execution::Function { handler: self.name.to_owned() },
             deprecated: self.deprecated.map(str::to_owned),
-            parameters: self.parameters.into_iter().flatten().collect(),
-            output: self.output,
             ..Definition::default()
         };
+        for (mut field, types) in self.parameters.into_iter().flatten() {
+            definition.types.merge(types, &mut field.schema);
+            definition.parameters.push(field);
+        }
+        if let Some((output, types)) = self.output {
+            definition.types.merge(types, definition.output.insert(output));
+        }
         self.options.apply(&mut definition);
         definition
     }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::marker::PhantomData;
 
-use matimo_spec::{Kind, Schema};
+use matimo_spec::{Kind, Schema, Types};
 use schemars::JsonSchema;
 use schemars::generate::Contract;
 use serde::Serialize;
@@ -20,7 +20,7 @@ use crate::{Context, Result, finite_json, foreign_error};
 )]
 pub trait Output {
     /// The schema, if it says anything.
-    fn describe(description: &str) -> Option<Schema>;
+    fn describe(description: &str) -> Option<(Schema, Types)>;
 
     /// The value as JSON text.
     fn encode(&self) -> Result<String>;
@@ -28,12 +28,12 @@ pub trait Output {
 
 #[diagnostic::do_not_recommend]
 impl<T: Serialize + JsonSchema> Output for T {
-    fn describe(description: &str) -> Option<Schema> {
-        let mut schema = schema::of::<T>(Contract::Serialize);
+    fn describe(description: &str) -> Option<(Schema, Types)> {
+        let (mut schema, types) = schema::of::<T>(Contract::Serialize);
         if !description.is_empty() {
             schema.description = description.to_owned();
         }
-        (schema.kind != Kind::Any).then_some(schema)
+        (schema.kind != Kind::Any).then_some((schema, types))
     }
 
     fn encode(&self) -> Result<String> {
@@ -76,6 +76,6 @@ pub trait Plain<T> {
 impl<T> Plain<T> for Returns<T> {}
 
 /// The schema of the type that `success` stood for.
-pub fn describe<T: Output>(_: PhantomData<T>, description: &str) -> Option<Schema> {
+pub fn describe<T: Output>(_: PhantomData<T>, description: &str) -> Option<(Schema, Types)> {
     T::describe(description)
 }

@@ -1,14 +1,13 @@
 //! The schema of a Rust type.
 
-use matimo_spec::Schema;
+use matimo_spec::{Schema, Types};
 use schemars::JsonSchema;
 use schemars::generate::{Contract, SchemaGenerator, SchemaSettings};
 use schemars::transform::RecursiveTransform;
 use serde_json::Value;
 
-pub(super) fn of<T: JsonSchema>(contract: Contract) -> Schema {
-    let read = if contract.is_serialize() { Schema::from_json_schema } else { Schema::from_input_json_schema };
-    read(generator(contract).into_root_schema_for::<T>().as_value())
+pub(super) fn of<T: JsonSchema>(contract: Contract) -> (Schema, Types) {
+    Schema::from_json_schema(generator(contract).into_root_schema_for::<T>().as_value())
 }
 
 fn generator(contract: Contract) -> SchemaGenerator {

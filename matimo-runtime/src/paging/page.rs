@@ -178,7 +178,9 @@ impl<'a> Page<'a> {
 
     /// A number too long for a `Value` stays text, and validation gives it its parameter's type.
     fn cursor(&self, slot: usize, json: &str) -> Value {
-        let parsed = validate::parse_exact(json).ok().filter(|_| self.parameter(slot).schema.kind != Kind::String);
+        let parsed = validate::parse_exact(json)
+            .ok()
+            .filter(|_| self.reply.tool.definition().resolve(&self.parameter(slot).schema).kind != Kind::String);
         parsed.unwrap_or_else(|| json_text::unquote(json).into())
     }
 
@@ -209,7 +211,7 @@ impl<'a> Page<'a> {
     /// The change, if the parameter takes that value.
     pub fn valid(&self, slot: usize, mut value: Value) -> Option<(usize, Value)> {
         let field = self.reply.tool.definition().parameters.get(slot)?;
-        validate::value(&field.schema, &mut value).ok().map(|_| (slot, value))
+        validate::value(&self.reply.tool.definition().types, &field.schema, &mut value).ok().map(|_| (slot, value))
     }
 
     /// A model is never handed a URL to call. It gets the arguments that give a link's query, if

@@ -30,8 +30,10 @@ impl Job {
 
 fn valid_slots(definition: &Definition, arguments: Arguments) -> Result<Vec<Option<Value>>> {
     let slots = match arguments {
-        Arguments::Json(object) => validate::arguments(&definition.parameters, object),
-        Arguments::Slots(mut slots) => validate::slots(&definition.parameters, &mut slots).map(|()| slots),
+        Arguments::Json(object) => validate::arguments(&definition.types, &definition.parameters, object),
+        Arguments::Slots(mut slots) => {
+            validate::slots(&definition.types, &definition.parameters, &mut slots).map(|()| slots)
+        }
     };
     let slots = slots.map_err(|problems| Error::validation(&definition.name, &problems))?;
     if slots.iter().flatten().map(size).sum::<usize>() > MAX_ARGUMENT_BYTES {

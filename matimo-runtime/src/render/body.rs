@@ -43,7 +43,9 @@ fn is_left_out(body: &Body, values: &Values<'_>) -> bool {
         Body::Bytes(slot) => Some(*slot),
         _ => None,
     };
-    let is_object = |slot| values.parameter(slot).is_some_and(|field| field.schema.kind.name() == "object");
+    let is_object = |slot| {
+        values.parameter(slot).is_some_and(|field| values.definition.resolve(&field.schema).kind.name() == "object")
+    };
     slot.is_some_and(|slot| values.argument(slot).is_none() && !is_object(slot))
 }
 
@@ -255,9 +257,11 @@ fn unguessable() -> String {
 }
 
 fn is_binary(node: &Node, values: &Values<'_>) -> bool {
-    lone_argument(node).and_then(|slot| values.parameter(slot)).is_some_and(|field| match &field.schema.kind {
-        Kind::Array(item) | Kind::Map(item) => item.kind == Kind::Binary,
-        kind => *kind == Kind::Binary,
+    lone_argument(node).and_then(|slot| values.parameter(slot)).is_some_and(|field| {
+        match &values.definition.resolve(&field.schema).kind {
+            Kind::Array(item) | Kind::Map(item) => values.definition.resolve(item).kind == Kind::Binary,
+            kind => *kind == Kind::Binary,
+        }
     })
 }
 

@@ -101,9 +101,10 @@ impl<'a> Values<'a> {
     /// Whether the author wrote this argument's value: as a choice, or as the default.
     fn is_authors(&self, slot: usize) -> bool {
         self.parameter(slot).is_some_and(|Field { schema, .. }| {
-            let listed = match &schema.kind {
-                matimo_spec::Kind::Array(item) => &item.choices,
-                _ => &schema.choices,
+            let resolved = self.definition.resolve(schema);
+            let listed = match &resolved.kind {
+                matimo_spec::Kind::Array(item) => &self.definition.resolve(item).choices,
+                _ => &resolved.choices,
             };
             !listed.is_empty() || (schema.default.is_some() && schema.default.as_ref() == self.argument(slot))
         })

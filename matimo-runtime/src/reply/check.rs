@@ -16,7 +16,7 @@ pub(super) fn problem(status: u16, headers: &HeaderMap, body: &Body, definition:
     if let Some(coding) = remaining_coding(headers).filter(|_| !matches!(body, Body::Empty)) {
         return Some(format!("has the content coding `{coding:.40}`, which can't be undone"));
     }
-    let output = definition.output.as_ref().map(|output| &output.kind);
+    let output = definition.output.as_ref().map(|output| &definition.resolve(output).kind);
     let declared = output.filter(|kind| matches!(kind, Kind::Object(_) | Kind::Map(_) | Kind::Array(_)));
     let not_declared = |what: &str| Some(format!("is {what}, where a JSON {} was declared", declared?.name()));
     let media = || MediaType::parse(headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()));

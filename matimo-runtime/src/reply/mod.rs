@@ -136,8 +136,10 @@ impl Reply {
     fn described(&self) -> (Cow<'_, str>, bool) {
         let (definition, raw) = (self.tool.definition(), self.body.raw());
         // Servers mislabel JSON as text, and programs don't label it at all.
-        let is_structured =
-            definition.output.as_ref().is_some_and(|output| !matches!(output.kind, Kind::Any | Kind::String));
+        let is_structured = definition
+            .output
+            .as_ref()
+            .is_some_and(|output| !matches!(definition.resolve(output).kind, Kind::Any | Kind::String));
         if definition.describes_stdout() {
             return (json_text::pointer(raw, "/stdout").map(json_text::unquote).unwrap_or_default(), is_structured);
         }

@@ -61,7 +61,9 @@ pub fn check(tool: &Tool, random: &mut Rng) -> usize {
         let judge = jsonschema::draft202012::new(&schema).unwrap();
         for arguments in (0..TRIES).map(|_| random::value(random, &schema)).filter(|it| judge.is_valid(it)) {
             let real = relaxed.arguments_from_model(arguments.clone());
-            if let Err(problems) = validate::arguments(&relaxed.definition().parameters, real) {
+            if let Err(problems) =
+                validate::arguments(&relaxed.definition().types, &relaxed.definition().parameters, real)
+            {
                 panic!("{}: {problems:?}\narguments: {arguments}\nschema: {schema}", tool.name());
             }
             allowed += 1;

@@ -137,7 +137,7 @@ fn only_mcps_output_schema_is_loosened() {
     let state = json!({"type": "string", "enum": ["open"]});
     let declared =
         json!({"type": "array", "items": {"type": "object", "properties": {"state": state}, "required": ["state"]}});
-    let output = Some(matimo_runtime::spec::Schema::from_json_schema(&declared));
+    let output = Some(matimo_runtime::spec::Schema::from_json_schema(&declared).0);
     let tool = Tool::new(Definition { output, ..Definition::default() });
     assert_eq!(tool.output_schema(), Some(declared));
     let item = json!({"type": ["object", "null"], "properties": {"state": {"type": ["string", "null"]}}});

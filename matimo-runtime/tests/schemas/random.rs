@@ -34,7 +34,10 @@ fn fields(random: &mut Rng, depth: usize) -> Vec<Field> {
     let field = |name: &str| {
         let mut schema = schema(random, depth);
         let mut default = junk(random);
-        if one_in(random, 2) && !default.is_null() && validate::value(&schema, &mut default).is_ok() {
+        if one_in(random, 2)
+            && !default.is_null()
+            && validate::value(&Default::default(), &schema, &mut default).is_ok()
+        {
             schema.default = Some(default);
         }
         Field { name: name.to_owned(), required: schema.default.is_none() && random.bool(), schema, ..Field::default() }

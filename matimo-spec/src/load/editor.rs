@@ -2,17 +2,19 @@
 
 use serde_json::{Map, Value, json};
 
-use super::keys::{PARAMETER, Section, Shape, TOP};
+use super::keys::{PARAMETER, SCHEMA, Section, Shape, TOP};
 
-/// A JSON Schema (draft 7) of a definition file, made from the checker's own tables of keys.
+/// A JSON Schema (draft 7) of a definition or a file of types, made from the checker's own tables of keys.
 ///
 /// It knows the keys and their shapes. Rules that join one key to another, such as what a
 /// placeholder may name, are the checker's alone.
 pub fn format_schema() -> Value {
     let mut schema = section(&TOP);
+    let required = schema.as_object_mut().and_then(|schema| schema.remove("required"));
+    schema["anyOf"] = json!([{ "required": required }, { "required": ["$defs"], "not": { "required": ["name"] } }]);
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = "Matimo tool definition".into();
-    schema["definitions"] = json!({ "parameter": section(&PARAMETER) });
+    schema["definitions"] = json!({ "parameter": section(&PARAMETER), "schema": section(&SCHEMA) });
     schema
 }
 
@@ -52,6 +54,9 @@ fn shape(of: &Shape) -> Value {
         // A parameter holds parameters. In draft 7, nothing may stand beside a `$ref`.
         Shape::Object(inner) if std::ptr::eq(*inner, &PARAMETER) => {
             json!({ "allOf": [{ "$ref": "#/definitions/parameter" }] })
+        }
+        Shape::Object(inner) if std::ptr::eq(*inner, &SCHEMA) => {
+            json!({ "anyOf": [{ "$ref": "#/definitions/schema" }, { "const": true }] })
         }
         Shape::Object(inner) => section(inner),
         Shape::Either(shapes) => json!({ "anyOf": shapes.iter().map(shape).collect::<Value>() }),

@@ -1,108 +1,86 @@
-//! One file, from its bytes to a definition and its diagnostics.
+//! One file, from its bytes to its YAML documents, and what kind of file that makes it.
 
+use std::collections::HashMap;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
 
-use super::check::Provider;
+use super::Diagnostic;
 use super::findings::Findings;
 use super::source::{Source, Span};
-use super::yaml::{self, Node};
-use super::{Diagnostic, Severity, check};
+use super::yaml::{self, Node, Yaml};
+use crate::find;
 use crate::suggest::near_miss;
-use crate::{Definition, find};
 
 /// A definition travels as JSON, at up to three levels for each of these, and serde_json stops
 /// at 128.
-const DEEPEST: usize = 40;
+const MAX_DEPTH: usize = 40;
+/// How many lists and maps deep a misplaced tool is looked for.
+const MAX_SEARCH_DEPTH: usize = 4;
 
-/// A file that is a tool or a provider, or that is too broken to say.
-#[derive(Default)]
-pub(super) struct ToolFile {
-    /// Incomplete if any diagnostic is an error. The name is empty if it could not be read.
-    pub definition: Definition,
-    pub handler: Option<PathBuf>,
-    /// Present for a provider file, which has no definition.
-    pub provider: Option<Provider>,
-    pub is_parsed: bool,
-    pub diagnostics: Vec<Diagnostic>,
-    source: Source,
-    name_at: Span,
+/// The message and help for a tool that stands inside something else.
+pub(super) const MISPLACED: (&str, &str) = (
+    "a tool is not loaded from here",
+    "put each tool in a file of its own, with `name` and `execution` at the top level",
+);
+
+/// Where files are read from.
+pub(super) enum Files<'a> {
+    Disk,
+    Memory { files: HashMap<&'a Path, &'a str>, providers: Vec<&'a Path> },
 }
 
-impl ToolFile {
-    /// `None` for other YAML, unless the file `must_be_a_tool`.
-    pub fn read(file: &Path, must_be_a_tool: bool, provider: &Provider) -> Option<Self> {
-        match find::read(file) {
-            Ok(bytes) => Self::check(file, &bytes, must_be_a_tool, provider),
-            Err(error) => Some(Self::unread(
-                file,
-                format!("cannot read the file: {error}"),
-                "check that it is a file that you may read, and not a broken link",
-            )),
-        }
+impl<'a> Files<'a> {
+    pub fn in_memory(files: impl IntoIterator<Item = (&'a Path, &'a str)>) -> Self {
+        let files: HashMap<_, _> = files.into_iter().collect();
+        let mut providers: Vec<_> =
+            files.iter().filter(|(_, text)| find::says_provider(text)).map(|(file, _)| *file).collect();
+        providers.sort_unstable();
+        Self::Memory { files, providers }
     }
 
-    pub fn check(file: &Path, bytes: &[u8], must_be_a_tool: bool, provider: &Provider) -> Option<Self> {
-        if bytes.len() > find::MOST_BYTES {
-            let message = format!("the file is over {} MiB", find::MOST_BYTES >> 20);
-            let help = "shorten it, or if it is not a tool, move it out of the tools folder";
-            return Some(Self::unread(file, message, help));
-        }
-        let utf8 = str::from_utf8(bytes);
-        let source = Source::new(&utf8.map_or_else(|_| String::from_utf8_lossy(bytes), Into::into));
-        let findings = Findings::new(file, &source);
-        let mut tool = Self::default();
-        let documents = match utf8 {
-            Ok(_) => {
-                let parsed = yaml::parse(source.text(), DEEPEST, &mut |mistake| findings.mistake(mistake));
-                parsed.map_err(|mistake| findings.mistake(mistake)).ok()
-            }
-            Err(_) => {
-                let start = source.text().find('\u{fffd}').unwrap_or_default();
-                let help = "save it again with the encoding UTF-8";
-                findings.error(Span::at(start), "the file is not UTF-8", help);
-                None
+    pub fn read(&self, file: &Path) -> Result<Source, Box<Diagnostic>> {
+        let bytes = match self {
+            Self::Disk => find::read(file),
+            Self::Memory { files, .. } => {
+                files.get(file).map(|text| Vec::from(*text)).ok_or(io::ErrorKind::NotFound.into())
             }
         };
-        if documents.is_some() && find::has_extension(file, &["json"]) {
-            check_json(&source, &findings);
+        let bytes = bytes.map_err(|error| {
+            let help = "check that it is a file that you may read, and not a broken link";
+            Diagnostic::about_file(file, format!("cannot read the file: {error}"), help)
+        })?;
+        if bytes.len() > find::MAX_FILE_BYTES {
+            let message = format!("the file is over {} MiB", find::MAX_FILE_BYTES >> 20);
+            let help = "shorten it, or if it is not a tool, move it out of the tools folder";
+            return Err(Diagnostic::about_file(file, message, help).into());
         }
-        tool.is_parsed = documents.is_some();
-        match documents.as_deref() {
-            None => tool.definition.name = written_name(source.text()),
-            Some([document]) if is_provider(document) => {
-                tool.provider = Some(Provider::read(document, file, provider, &findings))
-            }
-            Some(documents) if !must_be_a_tool && !documents.iter().any(is_tool) => return None,
-            Some([]) => {
-                findings.error(Span::at(0), "the file is empty", "a tool needs at least `name` and `execution`")
-            }
-            Some([document, others @ ..]) => {
-                for other in others {
-                    let message = "the file holds more than one YAML document";
-                    findings.error(other.at, message, "put each tool in a file of its own");
-                }
-                (tool.definition, tool.handler) = check::definition(document, file, provider, &findings);
-                tool.name_at = document.get("name").unwrap_or(document).at;
-            }
-        }
-        tool.diagnostics = findings.finish();
-        drop(documents);
-        tool.source = source;
-        Some(tool)
+        Ok(Source::new(&bytes))
     }
 
-    fn unread(file: &Path, message: String, help: &str) -> Self {
-        Self { diagnostics: vec![Diagnostic::about_file(file, message, help)], ..Self::default() }
+    /// The path by which a file is recognised when it is reached again, if the file exists.
+    pub fn real_path(&self, file: &Path) -> Option<PathBuf> {
+        match self {
+            Self::Disk => file.canonicalize().ok(),
+            Self::Memory { files, .. } => files.contains_key(file).then(|| file.to_owned()),
+        }
     }
+}
 
-    /// Adds an error that points at the tool's name.
-    pub fn refuse_name(&mut self, file: &Path, message: String, help: String) {
-        let diagnostic = Diagnostic::new(Severity::Error, file, message, help);
-        self.diagnostics.push(diagnostic.pointing_at(&self.source, self.name_at));
-        self.diagnostics.sort_by_key(Diagnostic::place);
+/// The documents that are not empty, or `None` after reporting why the file can't be parsed.
+pub(super) fn parse<'a>(file: &Path, source: &'a Source, findings: &Findings<'_>) -> Option<Vec<Node<'a>>> {
+    if !source.is_utf8 {
+        let start = source.text().find('\u{fffd}').unwrap_or_default();
+        findings.error(Span::at(start), "the file is not UTF-8", "save it again with the encoding UTF-8");
+        return None;
     }
+    let parsed = yaml::parse(source.text(), MAX_DEPTH, &mut |mistake| findings.mistake(mistake));
+    let documents = parsed.map_err(|mistake| findings.mistake(mistake)).ok()?;
+    if find::is_json(file) {
+        check_json(source, findings);
+    }
+    Some(documents)
 }
 
 /// JSON is read as YAML, to which `NaN`, `None` and `undefined` would be text.
@@ -116,20 +94,87 @@ fn check_json(source: &Source, findings: &Findings<'_>) {
     }
 }
 
-fn is_provider(document: &Node<'_>) -> bool {
+/// What a file is to the checker.
+#[derive(Clone, Copy)]
+pub(super) enum Role {
+    /// A tool, or a file that is too broken to say.
+    Tool,
+    /// Nothing but named types.
+    Types,
+    /// It holds a tool at this place, where none would be loaded.
+    Misplaced(Span),
+    Other,
+}
+
+impl Role {
+    pub fn of(file: &Path, source: &Source, documents: Option<&[Node<'_>]>, must_be_a_tool: bool) -> Self {
+        let is_json = find::is_json(file);
+        let Some(documents) = documents else {
+            // Many JSON files that are none of ours have comments, or are nested more deeply.
+            let is_foreign = is_json && !must_be_a_tool && !source.text().replace('\0', "").contains("execution");
+            return if is_foreign { Self::Other } else { Self::Tool };
+        };
+        let is_tool = |document: &Node<'_>| is_tool(document, is_json);
+        let misplaced = documents.iter().find_map(find_tool);
+        match (documents, misplaced) {
+            ([document], None) if is_provider(document) => Self::Other,
+            _ if documents.iter().any(is_tool) => Self::Tool,
+            (_, Some(at)) => Self::Misplaced(at),
+            ([document], None) if holds_only_types(document) && !find::is_definition(file) => Self::Types,
+            _ if must_be_a_tool => Self::Tool,
+            _ => Self::Other,
+        }
+    }
+}
+
+pub(super) fn is_provider(document: &Node<'_>) -> bool {
     document.get("type").and_then(Node::spelling) == Some("provider")
 }
 
+fn holds_only_types(document: &Node<'_>) -> bool {
+    let is_allowed = |key: &str| matches!(key, "$defs" | "$schema" | "description" | "allow") || key.starts_with("x-");
+    document.get("$defs").is_some() && document.entries().iter().all(|entry| is_allowed(&entry.key))
+}
+
 /// A tool without parameters whose `execution` is mistyped must not vanish as some other YAML.
-fn is_tool(document: &Node<'_>) -> bool {
+/// In JSON, `parameters` alone is more likely a model API's description of a function.
+fn is_tool(document: &Node<'_>, is_json: bool) -> bool {
     let is_named = document.get("name").is_some();
-    document.entries().iter().any(|entry| {
-        matches!(&*entry.key, "execution" | "parameters") || is_named && near_miss(&entry.key, ["execution"]).is_some()
+    document.entries().iter().any(|entry| match &*entry.key {
+        "execution" => is_named || !is_json || is_execution(&entry.value),
+        "parameters" => !is_json,
+        key => is_named && near_miss(key, ["execution"]).is_some(),
     })
 }
 
+fn is_execution(node: &Node<'_>) -> bool {
+    let kind = node.get("type").and_then(Node::spelling).unwrap_or_default();
+    super::keys::EXECUTION_TYPES.contains(&kind)
+        || ["url", "command", "code"].iter().any(|key| node.get(key).is_some_and(|it| it.spelling().is_some()))
+}
+
+/// The place of the first map in this tree that is surely meant as a tool.
+pub(super) fn find_tool(node: &Node<'_>) -> Option<Span> {
+    search(node, MAX_SEARCH_DEPTH)
+}
+
+fn search(node: &Node<'_>, depth: usize) -> Option<Span> {
+    if node.get("execution").is_some_and(is_execution) {
+        return Some(node.at);
+    }
+    let depth = depth.checked_sub(1)?;
+    match &node.value {
+        Yaml::List(items) => items.iter().find_map(|item| search(item, depth)),
+        _ => {
+            let mut entries =
+                node.entries().iter().filter(|entry| !entry.key.starts_with("x-") && entry.key != "$defs");
+            entries.find_map(|entry| search(&entry.value, depth))
+        }
+    }
+}
+
 /// The name in a file that does not parse, so that a filter can still leave the file out.
-fn written_name(text: &str) -> String {
+pub(super) fn written_name(text: &str) -> String {
     let rest = text.lines().find_map(|line| line.strip_prefix("name:"));
     let word = rest.and_then(|rest| rest.split_whitespace().next());
     word.unwrap_or_default().replace(['"', '\''], "")

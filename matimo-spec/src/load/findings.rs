@@ -9,9 +9,9 @@ use super::yaml::Mistake;
 use super::{Diagnostic, Severity};
 
 /// More errors, or more warnings, than this in one file help no reader.
-const MOST_OF_A_SEVERITY: usize = 200;
+pub(super) const MAX_OF_A_SEVERITY: usize = 200;
 /// Messages quote the file, whose text may be of any length.
-const LONGEST_MESSAGE: usize = 600;
+const MAX_MESSAGE_BYTES: usize = 600;
 
 /// The kinds of warning.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,13 +101,13 @@ impl<'a> Findings<'a> {
 
     /// Whether no more errors will be shown, so that working out a suggestion is wasted.
     pub fn is_full(&self) -> bool {
-        self.errors() > MOST_OF_A_SEVERITY
+        self.errors() > MAX_OF_A_SEVERITY
     }
 
     /// Where `needle` first stands in the scalar at `within`, or else that scalar.
     pub fn narrow(&self, within: Span, needle: &str) -> Span {
         // One long scalar may hold any number of problems, and each search reads all of it.
-        if self.searches.replace(self.searches.get() + 1) > 2 * MOST_OF_A_SEVERITY {
+        if self.searches.replace(self.searches.get() + 1) > 2 * MAX_OF_A_SEVERITY {
             return within;
         }
         let found = self.source.text().get(within.start..within.end).and_then(|scalar| scalar.find(needle));
@@ -118,12 +118,12 @@ impl<'a> Findings<'a> {
         let severity = name.map_or(Severity::Error, |_| Severity::Warning);
         let count = &self.counts[severity as usize];
         let earlier = count.replace(count.get() + 1);
-        if earlier > MOST_OF_A_SEVERITY {
+        if earlier > MAX_OF_A_SEVERITY {
             return;
         }
-        if earlier == MOST_OF_A_SEVERITY {
+        if earlier == MAX_OF_A_SEVERITY {
             message = "this file has more problems than are shown".to_owned();
-            help = "mend the others, and check again".to_owned();
+            help = "fix the others, and check again".to_owned();
         }
         let mut diagnostic = Diagnostic::new(severity, self.file, cut(message), cut(help));
         diagnostic.name = name;
@@ -140,8 +140,8 @@ impl<'a> Findings<'a> {
 }
 
 fn cut(mut text: String) -> String {
-    if text.len() > LONGEST_MESSAGE {
-        text.truncate(text.floor_char_boundary(LONGEST_MESSAGE));
+    if text.len() > MAX_MESSAGE_BYTES {
+        text.truncate(text.floor_char_boundary(MAX_MESSAGE_BYTES));
         text.push('…');
     }
     text

@@ -6,6 +6,7 @@ use Shape::{Any, Count, Flag, List, Map, Number, Object, OneOf, Text};
 
 pub(super) use self::provider::{ERROR_RULE, OAUTH, PROVIDER, WAIT};
 use super::findings::Warning;
+use crate::resolve::draft::Type;
 
 /// A map whose keys are fixed.
 pub(super) struct Section {
@@ -73,7 +74,8 @@ pub(super) static TOP: Section = Section { place: "at the top level", parent: No
     required("execution", Shape::Either(&[Object(&HTTP), Object(&COMMAND), Object(&FUNCTION)]),
         "{type: http, method: GET, url: 'https://example.com/'}", "What a call does."),
     key("authentication", Object(&AUTHENTICATION), "How credentials are sent, where no template says."),
-    key("output_schema", Map(&Any), "A JSON Schema of a successful reply."),
+    key("output_schema", Object(&OUTPUT), "A JSON Schema of a successful reply."),
+    key("$defs", Map(&Object(&SCHEMA)), ABOUT_DEFS),
     key("error_handling", Object(&ERROR_HANDLING), "When to retry. Without it, nothing is retried."),
     provider::ERRORS_KEY,
     provider::OAUTH_KEY,
@@ -102,26 +104,83 @@ const MIN_ITEMS: Key = key("minItems", SIZE, "The fewest items.");
 const MAX_ITEMS: Key = key("maxItems", SIZE, "The most items.");
 const PATTERN: Key = key("pattern", Text, "A regular expression that must match somewhere in the text.");
 
+const TYPE: Shape = OneOf(&Type::NAMES);
+
+/// The keys of a schema whose inner schemas are `$inner`s, and then `$more`.
+macro_rules! schema_keys {
+    ($inner:ident; $($more:expr),*) => { &[
+        key("type", Shape::Either(&[TYPE, List(&TYPE)]), "What it holds."),
+        key("description", Text, "What it means. Agents read it, and it becomes rustdoc."),
+        key("required", Shape::Either(&[Flag, List(&Text)]), "Whether it must be given; or, on an object, which properties must."),
+        key("default", Any, "The value when it is left out."),
+        key("enum", List(&Any), "The only values allowed."),
+        key("example", Any, "A sample value."),
+        key("examples", Any, "A list of sample values."),
+        key("items", Object(&$inner), "What an array holds. Without it, any JSON."),
+        key("properties", Map(&Object(&$inner)), "An object's keys. Without it, any."),
+        key("validation", Object(&VALIDATION), "Bounds, which may also stand directly in the parameter."),
+        MIN, MAX, MINIMUM, MAXIMUM, MIN_LENGTH, MAX_LENGTH, MIN_ITEMS, MAX_ITEMS, PATTERN,
+        key("format", Text, "`integer` on a number, `binary` on a string, or a hint such as `date-time`."),
+        key("nullable", Flag, "`null` is a value of its own, and is sent."),
+        key("style", OneOf(&crate::Style::NAMES), "How an array or object is written in a URL, header, cookie or form."),
+        key("secret", Flag, "It is a credential: the operator supplies it, never a caller."),
+        key("path_segments", Flag, "In a URL path, the value may hold slashes."),
+        key("default_setting", Text, "The operator's setting, such as `ACCOUNT_ID`, that stands in when it is left out."),
+        key("allow_flag", Flag, "As a command argument, the value may start with `-`."),
+        key("additionalProperties", Shape::Either(&[Flag, Object(&$inner)]), "What an object's other keys hold. Beside `properties`, arguments may have none by default."),
+        key("$ref", Text, "A named type, such as `#/$defs/User` or `types.yaml#/$defs/User`."),
+        key("allOf", List(&Object(&$inner)), "Schemas that all apply. Their properties are pooled."),
+        key("oneOf", List(&Object(&$inner)), "The forms of a union."),
+        key("anyOf", List(&Object(&$inner)), "The same as `oneOf`."),
+        key("discriminator", Object(&DISCRIMINATOR), "The property that tells a union's forms apart."),
+        key("const", Any, "The only value allowed. Generated code fills it in."),
+        key("title", Text, "A short name, which a union's variant takes."),
+        key("exclusiveMinimum", Shape::Either(&[Number, Flag]), "A number must be greater than this."),
+        key("exclusiveMaximum", Shape::Either(&[Number, Flag]), "A number must be less than this."),
+        key("readOnly", Flag, "Only replies hold this property, so it is never required and models are not offered it."),
+        key("writeOnly", Flag, "Only requests hold this property, so it is never required."),
+        key("deprecated", Flag, "It is on its way out."),
+        key("$comment", Text, "Anything, for readers."),
+        $($more),*
+    ] };
+}
+
+/// Defines the sections for schemas that may come from elsewhere, which may use all of JSON Schema.
+macro_rules! json_schema_sections {
+    ($($unchecked:literal)*) => {
+        /// JSON Schema's keywords that have no meaning here.
+        pub(super) const UNCHECKED: &[&str] = &[$($unchecked),*];
+
+        pub(super) static SCHEMA: Section = Section { place: "in a schema", parent: None, keys: schema_keys!(SCHEMA;
+            DIALECT, ID, key("$defs", Map(&Object(&SCHEMA)), ABOUT_DEFS), key("definitions", Map(&Object(&SCHEMA)), ABOUT_DEFS),
+            $(key($unchecked, Any, "Not checked.")),*
+        )};
+
+        pub(super) static OUTPUT: Section = Section { place: "under `output_schema`", parent: Some(&TOP), keys: schema_keys!(SCHEMA;
+            DIALECT, ID, key("$defs", Map(&Object(&SCHEMA)), ABOUT_DEFS), key("definitions", Map(&Object(&SCHEMA)), ABOUT_DEFS),
+            $(key($unchecked, Any, "Not checked."),)*
+            key("max_response_size", Count(1, u64::MAX), "The most bytes of a reply that a model is shown.")
+        )};
+    };
+}
+
+const DIALECT: Key = key("$schema", Text, "Has no effect.");
+const ID: Key = key("$id", Text, "Has no effect.");
+const ABOUT_DEFS: &str = "Named types, which `$ref: '#/$defs/NAME'` refers to.";
+
+pub(super) static PARAMETER: Section =
+    Section { place: "in a parameter", parent: None, keys: schema_keys!(PARAMETER;) };
+
+json_schema_sections! {
+    "additionalItems" "contains" "contentEncoding" "contentMediaType" "dependentRequired" "dependentSchemas" "else"
+    "if" "maxProperties" "minProperties" "multipleOf" "not" "patternProperties" "prefixItems" "propertyNames"
+    "then" "unevaluatedProperties" "uniqueItems"
+}
+
 #[rustfmt::skip]
-pub(super) static PARAMETER: Section = Section { place: "in a parameter", parent: None, keys: &[
-    key("type", OneOf(&["string", "number", "integer", "boolean", "array", "object", "any"]), "What it holds."),
-    key("description", Text, "What it means. Agents read it, and it becomes rustdoc."),
-    key("required", Shape::Either(&[Flag, List(&Text)]), "Whether it must be given; or, on an object, which properties must."),
-    key("default", Any, "The value when it is left out."),
-    key("enum", List(&Any), "The only values allowed."),
-    key("example", Any, "A sample value."),
-    key("examples", Any, "A list of sample values."),
-    key("items", Object(&PARAMETER), "What an array holds. Without it, any JSON."),
-    key("properties", Map(&Object(&PARAMETER)), "The only keys that an object may have. Without it, any."),
-    key("validation", Object(&VALIDATION), "Bounds, which may also stand directly in the parameter."),
-    MIN, MAX, MINIMUM, MAXIMUM, MIN_LENGTH, MAX_LENGTH, MIN_ITEMS, MAX_ITEMS, PATTERN,
-    key("format", Text, "`integer` on a number, `binary` on a string, or a hint such as `date-time`."),
-    key("nullable", Flag, "`null` is a value of its own, and is sent."),
-    key("style", OneOf(&crate::Style::NAMES), "How an array or object is written in a URL, header, cookie or form."),
-    key("secret", Flag, "It is a credential: the operator supplies it, never a caller."),
-    key("path_segments", Flag, "In a URL path, the value may hold slashes."),
-    key("default_setting", Text, "The operator's setting, such as `ACCOUNT_ID`, that stands in when it is left out."),
-    key("allow_flag", Flag, "As a command argument, the value may start with `-`."),
+pub(super) static DISCRIMINATOR: Section = Section { place: "under `discriminator`", parent: Some(&PARAMETER), keys: &[
+    required("propertyName", Text, "kind", "The property whose value tells the form."),
+    key("mapping", Map(&Text), "The `$ref` of the form that each value selects. By default, its `const` or its name does."),
 ]};
 
 #[rustfmt::skip]

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::check::Provider;
-use super::file::ToolFile;
+use super::file::{self, Files};
+use super::findings::Findings;
 use super::{Diagnostic, Report};
 use crate::find;
 
@@ -29,9 +30,12 @@ pub(super) struct Shared {
 
 impl Providers {
     /// What applies to `file`, which is under `root` or is `root` itself.
-    pub fn for_file(&mut self, root: &Path, file: &Path, report: &mut Report) -> Shared {
+    pub fn for_file(&mut self, files: &Files<'_>, root: &Path, file: &Path, report: &mut Report) -> Shared {
         match file.parent().filter(|_| file != root) {
-            Some(folder) => self.in_folder(folder, report, |this, report| this.for_file(root, folder, report), true),
+            Some(folder) => {
+                self.in_folder(files, folder, report, |this, report| this.for_file(files, root, folder, report), true)
+            }
+            None if matches!(files, Files::Memory { .. }) => Shared::default(),
             None => self.above(&root.canonicalize().unwrap_or_default(), report),
         }
     }
@@ -45,13 +49,16 @@ impl Providers {
     fn above(&mut self, path: &Path, report: &mut Report) -> Shared {
         let is_top = ["Cargo.toml", ".git"].iter().any(|marker| path.join(marker).exists());
         match path.parent().filter(|folder| !is_top && !is_open_to_all(folder)) {
-            Some(folder) => self.in_folder(folder, report, |this, report| this.above(folder, report), false),
+            Some(folder) => {
+                self.in_folder(&Files::Disk, folder, report, |this, report| this.above(folder, report), false)
+            }
             None => Shared::default(),
         }
     }
 
     fn in_folder(
         &mut self,
+        files: &Files<'_>,
         folder: &Path,
         report: &mut Report,
         outer: impl FnOnce(&mut Self, &mut Report) -> Shared,
@@ -62,17 +69,14 @@ impl Providers {
         }
         let outer = outer(self, report);
         let (mut shared, mut applied) = (outer.clone(), None);
-        for file in candidates(folder, takes_any_name) {
-            let Some(checked) = ToolFile::read(&file, false, &outer.provider) else { continue };
-            if checked.provider.is_none() && checked.is_parsed {
-                continue;
-            }
-            shared.is_broken |= checked.diagnostics.iter().any(Diagnostic::is_error);
-            if self.files.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
+        for file in candidates(files, folder, takes_any_name) {
+            let Some((provider, diagnostics)) = check(files, &file, &outer.provider) else { continue };
+            shared.is_broken |= diagnostics.iter().any(Diagnostic::is_error);
+            if self.files.insert(files.real_path(&file).unwrap_or_else(|| file.clone())) {
                 report.files.push(file.clone());
-                report.diagnostics.extend(checked.diagnostics);
+                report.diagnostics.extend(diagnostics);
             }
-            if let Some(provider) = checked.provider.filter(|provider| *provider != *outer.provider) {
+            if let Some(provider) = provider.filter(|provider| *provider != *outer.provider) {
                 shared.rivals = applied.replace(file.clone()).map(|first| [first, file]).or(shared.rivals);
                 shared.provider = Rc::new(provider);
             }
@@ -82,8 +86,34 @@ impl Providers {
     }
 }
 
+/// The provider, unless the file does not parse, and its diagnostics. `None` if it is no provider after all.
+fn check(files: &Files<'_>, file: &Path, outer: &Provider) -> Option<(Option<Provider>, Vec<Diagnostic>)> {
+    let source = match files.read(file) {
+        Ok(source) => source,
+        Err(unreadable) => return Some((None, vec![*unreadable])),
+    };
+    let findings = Findings::new(file, &source);
+    let provider = match file::parse(file, &source, &findings).as_deref() {
+        None => None,
+        Some([document, others @ ..]) if file::is_provider(document) => {
+            for other in others {
+                findings.error(other.at, "the file holds more than one YAML document", "give each a file of its own");
+            }
+            if let Some(at) = file::find_tool(document) {
+                findings.error(at, file::MISPLACED.0, file::MISPLACED.1);
+            }
+            Some(Provider::read(document, file, outer, &findings))
+        }
+        Some(_) => return None,
+    };
+    Some((provider, findings.finish()))
+}
+
 /// The files in a folder that seem to be providers, sorted.
-fn candidates(folder: &Path, takes_any_name: bool) -> Vec<PathBuf> {
+fn candidates(files: &Files<'_>, folder: &Path, takes_any_name: bool) -> Vec<PathBuf> {
+    if let Files::Memory { providers, .. } = files {
+        return providers.iter().filter(|file| file.parent() == Some(folder)).map(PathBuf::from).collect();
+    }
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let names = entries.map(|entry| PathBuf::from(entry.file_name())).filter(|name| {
         let is_usual = name.file_stem().is_some_and(|stem| stem == "provider") || find::is_definition(name);

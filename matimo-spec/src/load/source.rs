@@ -22,22 +22,25 @@ impl Span {
 }
 
 /// Text without a BOM and with `\n` line ends.
-#[derive(Default)]
 pub(super) struct Source {
     text: String,
     /// Where each line starts. Only a diagnostic needs to know.
     lines: OnceCell<Vec<usize>>,
     /// Where the text ends, without the blank space after it.
     pub end: usize,
+    /// If it was not, each bad byte is U+FFFD in the text.
+    pub is_utf8: bool,
 }
 
 impl Source {
-    pub fn new(text: &str) -> Self {
+    pub fn new(bytes: &[u8]) -> Self {
+        let utf8 = str::from_utf8(bytes);
+        let text = utf8.map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
         let text = match text.trim_start_matches('\u{feff}') {
             text if text.contains('\r') => text.replace("\r\n", "\n").replace('\r', "\n"),
             text => text.to_owned(),
         };
-        Self { end: text.trim_end().len(), text, lines: OnceCell::new() }
+        Self { end: text.trim_end().len(), text, lines: OnceCell::new(), is_utf8: utf8.is_ok() }
     }
 
     pub fn text(&self) -> &str {

@@ -7,7 +7,7 @@ use super::keys::{Section, Shape};
 use super::source::Span;
 use super::yaml::{Entry, Node, Yaml};
 use crate::suggest::{fold, near_miss};
-use crate::{Kind, nearest, validate};
+use crate::{Kind, Types, nearest, validate};
 
 /// Each is compared with every known key, and a map with more is not the section at all.
 const MOST_UNKNOWN_KEYS: usize = 100;
@@ -74,7 +74,7 @@ impl<'a> Item<'a> {
             _ => (1, u64::MAX),
         };
         let mut value = self.node.to_json(&mut |_| {});
-        let is_whole = validate::value(&Kind::Integer.into(), &mut value).is_ok();
+        let is_whole = validate::value(&Types::default(), &Kind::Integer.into(), &mut value).is_ok();
         let count = value.as_u64().filter(|count| (least..=most).contains(count));
         count.and_then(|it| it.try_into().ok()).or_else(|| {
             let unit = match self.name == "timeout" || self.name.ends_with("_ms") {

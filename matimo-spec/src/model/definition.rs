@@ -3,7 +3,9 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Authentication, ErrorRule, Field, Http, Kind, Member, Pagination, Part, Schema, Template, is_default};
+use super::{
+    Authentication, ErrorRule, Field, Http, Kind, Member, Pagination, Part, Schema, Template, Types, is_default,
+};
 
 /// How long an attempt may take when the definition does not say.
 pub const DEFAULT_TIMEOUT_MS: u64 = 30_000;
@@ -88,6 +90,9 @@ pub struct Definition {
     /// Sample calls.
     #[serde(skip_serializing_if = "is_default")]
     pub examples: Vec<Example>,
+    /// The named types that its schemas refer to. Many tools share them, so they travel apart.
+    #[serde(skip)]
+    pub types: Types,
 }
 
 /// What a command's reply holds, whatever the program printed.
@@ -99,6 +104,16 @@ const COMMAND_OUTPUT: [(&str, Kind, &str); 4] = [
 ];
 
 impl Definition {
+    /// The schema itself, or the named type that it refers to.
+    pub fn resolve<'a>(&'a self, schema: &'a Schema) -> &'a Schema {
+        self.types.resolve(schema)
+    }
+
+    /// The schemas of the parameters and of the output.
+    pub fn schemas(&self) -> impl Iterator<Item = &Schema> {
+        self.parameters.iter().map(|field| &field.schema).chain(&self.output)
+    }
+
     /// How the tool's listing continues, if it is paged.
     pub fn pagination(&self) -> Option<&Pagination> {
         match &self.execution {
@@ -144,7 +159,7 @@ impl Definition {
     pub fn describes_stdout(&self) -> bool {
         let names_reply = |field: &Field| COMMAND_OUTPUT[..3].iter().any(|(name, ..)| *name == field.name);
         matches!(self.execution, Execution::Command(_))
-            && self.output.as_ref().is_some_and(|output| match &output.kind {
+            && self.output.as_ref().is_some_and(|output| match &self.resolve(output).kind {
                 Kind::Object(fields) => !fields.iter().any(names_reply),
                 kind => *kind != Kind::Any,
             })

@@ -5,17 +5,22 @@ mod authentication;
 mod definition;
 mod error_rule;
 mod http;
+mod inline;
+mod pattern;
 mod schema;
 mod style;
 mod template;
+mod types;
 
 pub use authentication::*;
 pub use definition::*;
 pub use error_rule::*;
 pub use http::*;
+pub use pattern::*;
 pub use schema::*;
 pub use style::*;
 pub use template::*;
+pub use types::*;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

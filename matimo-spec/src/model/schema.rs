@@ -1,9 +1,7 @@
-use std::sync::OnceLock;
-
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::{Style, is_default};
+use super::{Pattern, Style, TypeId, is_default};
 
 /// A parameter, or a property of an object.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +26,18 @@ pub struct Field {
     /// The position of the credential, always a setting, that stands in when a caller leaves it out.
     #[serde(skip_serializing_if = "is_default")]
     pub default_setting: Option<usize>,
+    /// Only replies hold it, so it is never required and models are not offered it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub read_only: bool,
+    /// Only requests hold it, so it is never required.
+    #[serde(skip_serializing_if = "is_default")]
+    pub write_only: bool,
+    /// It is on its way out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub deprecated: bool,
+    /// It is sent in a JSON merge patch, so `null` is a value of every property inside it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub merge_patch: bool,
 }
 
 /// What a value may be.
@@ -36,6 +46,9 @@ pub struct Field {
 pub struct Schema {
     /// The type.
     pub kind: Kind,
+    /// A short name, which a union's variant takes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub title: String,
     /// What the value means.
     #[serde(skip_serializing_if = "is_default")]
     pub description: String,
@@ -48,12 +61,21 @@ pub struct Schema {
     /// The only values allowed, if any are listed.
     #[serde(skip_serializing_if = "is_default")]
     pub choices: Vec<Value>,
+    /// The one choice was written as a `const`, so generated code fills it in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_const: bool,
     /// The least number, or the fewest characters or items.
     #[serde(skip_serializing_if = "is_default")]
     pub min: Option<Number>,
     /// The greatest number, or the most characters or items.
     #[serde(skip_serializing_if = "is_default")]
     pub max: Option<Number>,
+    /// A number must be greater than `min`. Never set for an integer.
+    #[serde(skip_serializing_if = "is_default")]
+    pub exclusive_min: bool,
+    /// A number must be less than `max`. Never set for an integer.
+    #[serde(skip_serializing_if = "is_default")]
+    pub exclusive_max: bool,
     /// What a string must contain.
     #[serde(skip_serializing_if = "is_default")]
     pub pattern: Option<Pattern>,
@@ -63,6 +85,12 @@ pub struct Schema {
     /// Sample values.
     #[serde(skip_serializing_if = "is_default")]
     pub examples: Vec<Value>,
+    /// What an object's other keys hold. Without it, arguments may have none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub additional: Option<Box<Schema>>,
+    /// How a union's forms are told apart, if one property does that.
+    #[serde(skip_serializing_if = "is_default")]
+    pub discriminator: Option<Box<Discriminator>>,
 }
 
 /// The type of a value.
@@ -84,19 +112,22 @@ pub enum Kind {
     Boolean,
     /// A list of these.
     Array(Box<Schema>),
-    /// An object with these properties and no others.
+    /// An object with these properties, and others only if the schema has `additional`.
     Object(Vec<Field>),
     /// An object with any keys and these values.
     Map(Box<Schema>),
-    /// Any one of these. Only a JSON Schema gives rise to it.
+    /// Any one of these forms.
     Union(Vec<Schema>),
+    /// A named type. The schema that refers to it has its own annotations, and has `nullable` and
+    /// `default` set as they apply there. [`Types::resolve`](super::Types::resolve) gives the rest.
+    Ref(TypeId),
 }
 
 impl Kind {
     /// The type's name in a definition.
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Any | Self::Union(_) => "any",
+            Self::Any | Self::Union(_) | Self::Ref(_) => "any",
             Self::String | Self::Binary => "string",
             Self::Number => "number",
             Self::Integer => "integer",
@@ -114,53 +145,57 @@ impl From<Kind> for Schema {
 }
 
 impl Schema {
-    /// The part of this schema that a JSON pointer names, if it is described.
-    pub fn at(&self, pointer: &str) -> Option<&Self> {
-        pointer_keys(pointer).try_fold(self, |schema, key| match &schema.kind {
-            Kind::Object(fields) => Some(&fields.iter().find(|field| field.name == key)?.schema),
-            Kind::Array(inner) | Kind::Map(inner) => Some(&**inner),
-            _ => None,
-        })
+    /// Whether it takes every JSON value.
+    pub fn is_any(&self) -> bool {
+        self.kind == Kind::Any && self.choices.is_empty()
     }
+
+    /// The one value of a `const`.
+    pub fn constant(&self) -> Option<&Value> {
+        self.choices.first().filter(|_| self.is_const)
+    }
+
+    /// The schemas that stand directly inside this one. A reference is not followed.
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        let (fields, others): (&[Field], &[Self]) = match &self.kind {
+            Kind::Object(fields) => (fields, &[]),
+            Kind::Array(inner) | Kind::Map(inner) => (&[], std::slice::from_ref(inner)),
+            Kind::Union(forms) => (&[], forms),
+            _ => (&[], &[]),
+        };
+        fields.iter().map(|field| &field.schema).chain(others).chain(self.additional.as_deref())
+    }
+
+    /// Like [`children`](Self::children), for changing them.
+    pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Self> {
+        let (fields, others): (&mut [Field], &mut [Self]) = match &mut self.kind {
+            Kind::Object(fields) => (fields, &mut []),
+            Kind::Array(inner) | Kind::Map(inner) => (&mut [], std::slice::from_mut(inner)),
+            Kind::Union(forms) => (&mut [], forms),
+            _ => (&mut [], &mut []),
+        };
+        fields.iter_mut().map(|field| &mut field.schema).chain(others).chain(self.additional.as_deref_mut())
+    }
+
+    /// The property of an object that has this name.
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        match &self.kind {
+            Kind::Object(fields) => fields.iter().find(|field| field.name == name),
+            _ => None,
+        }
+    }
+}
+
+/// The property whose value tells which form of a union an object has.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Discriminator {
+    /// The property's name. Every form has it.
+    pub property: String,
+    /// For each form, the values that select it.
+    pub values: Vec<Vec<Value>>,
 }
 
 /// The keys that a JSON pointer passes through.
 pub fn pointer_keys(pointer: &str) -> impl Iterator<Item = String> {
     pointer.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~"))
-}
-
-/// A regular expression that runs in linear time, compiled on first use.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Pattern {
-    source: String,
-    #[serde(skip)]
-    compiled: OnceLock<Option<regex_lite::Regex>>,
-}
-
-impl Pattern {
-    /// A pattern, or why it can't be compiled. Look-around, back-references and Unicode classes
-    /// are not supported.
-    pub fn new(source: &str) -> Result<Self, String> {
-        // Not kept, since a few bytes such as `a{99}{99}{9}` compile to megabytes.
-        regex_lite::Regex::new(source).map_err(|error| error.to_string())?;
-        Ok(Self { source: source.to_owned(), compiled: OnceLock::new() })
-    }
-
-    /// The pattern as it was written.
-    pub fn as_str(&self) -> &str {
-        &self.source
-    }
-
-    /// Whether the pattern matches anywhere in `text`.
-    pub fn is_match(&self, text: &str) -> bool {
-        let compiled = self.compiled.get_or_init(|| regex_lite::Regex::new(&self.source).ok());
-        compiled.as_ref().is_some_and(|regex| regex.is_match(text))
-    }
-}
-
-impl PartialEq for Pattern {
-    fn eq(&self, other: &Self) -> bool {
-        self.source == other.source
-    }
 }

@@ -12,32 +12,61 @@ const EXACT_FLOATS: f64 = 9_007_199_254_740_992.0;
 /// Any decimal with this many significant digits survives the trip through a float.
 const EXACT_DIGITS: usize = 15;
 
-/// Makes `value` a `kind`, or says what it should have been.
-pub(super) fn to_kind(kind: &Kind, value: &mut Value) -> Result<(), String> {
-    if let Some(converted) = from_other_type(kind, value)? {
+/// Makes `value` a `kind`, and says whether that changed its type; or says what it should have been.
+pub(super) fn to_kind(kind: &Kind, value: &mut Value) -> Result<bool, String> {
+    let converted = from_other_type(kind, value)?;
+    let is_converted = converted.is_some();
+    if let Some(converted) = converted {
         *value = converted;
     }
     if let (Kind::Number | Kind::Integer, Value::Number(number)) = (kind, &mut *value) {
         normalize(number)?;
     }
-    let expected = match (kind, &*value) {
-        (Kind::Any | Kind::Union(_), _)
-        | (Kind::String, Value::String(_))
-        | (Kind::Number, Value::Number(_))
-        | (Kind::Boolean, Value::Bool(_))
-        | (Kind::Array(_), Value::Array(_))
-        | (Kind::Object(_) | Kind::Map(_), Value::Object(_)) => return Ok(()),
-        (Kind::Integer, Value::Number(number)) if !number.is_f64() => return Ok(()),
-        (Kind::Binary, Value::String(text)) if decode_base64(text).is_some() => return Ok(()),
-        (Kind::Binary, _) => "base64 text",
-        (Kind::String, _) => "a string",
-        (Kind::Number, _) => "a number",
-        (Kind::Integer, _) => "an integer",
-        (Kind::Boolean, _) => "a boolean (true or false)",
-        (Kind::Array(_), _) => "an array",
-        (Kind::Object(_) | Kind::Map(_), _) => "an object",
+    let fits = match (kind, &*value) {
+        (Kind::Integer, Value::Number(number)) => !number.is_f64(),
+        (Kind::Binary, Value::String(text)) => decode_base64(text).is_some(),
+        _ => has_kind(kind, value),
     };
-    Err(format!("must be {expected}, not {}", excerpt(value)))
+    if fits { Ok(is_converted) } else { Err(format!("must be {}, not {}", expected(kind), excerpt(value))) }
+}
+
+/// Whether the value has the JSON type of this kind.
+pub(super) fn has_kind(kind: &Kind, value: &Value) -> bool {
+    matches!(
+        (kind, value),
+        (Kind::Any | Kind::Union(_) | Kind::Ref(_), _)
+            | (Kind::String | Kind::Binary, Value::String(_))
+            | (Kind::Number | Kind::Integer, Value::Number(_))
+            | (Kind::Boolean, Value::Bool(_))
+            | (Kind::Array(_), Value::Array(_))
+            | (Kind::Object(_) | Kind::Map(_), Value::Object(_))
+    )
+}
+
+/// False if [`to_kind`] is sure to refuse the value. Nothing large is parsed to find out.
+pub(super) fn may_convert(kind: &Kind, value: &Value) -> bool {
+    let starts_with = |bracket| value.as_str().is_some_and(|text| text.trim_start().starts_with(bracket));
+    has_kind(kind, value)
+        || match kind {
+            Kind::Array(_) => starts_with('['),
+            Kind::Object(_) | Kind::Map(_) => starts_with('{'),
+            _ => !starts_with('[') && !starts_with('{') && from_other_type(kind, value) != Ok(None),
+        }
+}
+
+/// A kind as a message names it.
+pub(super) fn expected(kind: &Kind) -> &'static str {
+    match kind {
+        Kind::Any | Kind::Ref(_) => "any value",
+        Kind::Union(_) => "one of several forms",
+        Kind::Binary => "base64 text",
+        Kind::String => "a string",
+        Kind::Number => "a number",
+        Kind::Integer => "an integer",
+        Kind::Boolean => "a boolean (true or false)",
+        Kind::Array(_) => "an array",
+        Kind::Object(_) | Kind::Map(_) => "an object",
+    }
 }
 
 fn from_other_type(kind: &Kind, value: &Value) -> Result<Option<Value>, String> {

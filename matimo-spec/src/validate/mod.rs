@@ -5,6 +5,7 @@
 
 mod convert;
 mod problems;
+mod unions;
 
 use std::cmp::Ordering;
 
@@ -14,178 +15,270 @@ pub use convert::{decode_base64, parse_exact};
 pub use problems::Problem;
 use problems::{Path, Problems, excerpt};
 
-use crate::{Field, Kind, Schema, nearest};
+use crate::{Field, Kind, Schema, Types, nearest};
 
 /// The deepest nesting allowed in an argument.
 const MAX_DEPTH: usize = 100;
+/// The most references, unions and levels that may be open at once, which bounds the stack.
+const MAX_STEPS: usize = 4 * MAX_DEPTH;
 
 /// Checks one value, converting it in place and filling in the defaults inside it.
-pub fn value(schema: &Schema, value: &mut Value) -> Result<(), Vec<Problem>> {
-    let mut problems = Problems::default();
-    check(schema, value, &Path::Root, &mut problems);
-    problems.finish()
+///
+/// # Errors
+/// What is wrong with the value, up to 50 problems.
+pub fn value(types: &Types, schema: &Schema, value: &mut Value) -> Result<(), Vec<Problem>> {
+    let mut validator = Validator::new(types);
+    validator.check(schema, value, &Path::Root);
+    validator.problems.finish()
 }
 
 /// Checks a JSON object of arguments, and returns one slot for each parameter.
-pub fn arguments(parameters: &[Field], mut arguments: Value) -> Result<Vec<Option<Value>>, Vec<Problem>> {
-    let mut problems = Problems::default();
+///
+/// # Errors
+/// What is wrong with the arguments, up to 50 problems.
+pub fn arguments(
+    types: &Types,
+    parameters: &[Field],
+    mut arguments: Value,
+) -> Result<Vec<Option<Value>>, Vec<Problem>> {
+    let mut validator = Validator::new(types);
     let mut slots = Vec::new();
     if arguments.is_null() {
         arguments = Value::Object(Map::new());
     }
-    match convert::to_kind(&Kind::Object(Vec::new()), &mut arguments).map(|()| arguments) {
-        Ok(Value::Object(object)) => slots = check_object(parameters, object, &Path::Root, &mut problems),
+    match convert::to_kind(&Kind::Object(Vec::new()), &mut arguments).map(|_| arguments) {
+        Ok(Value::Object(mut object)) => slots = validator.take_fields(parameters, None, &mut object, &Path::Root),
         Ok(_) => {}
-        Err(reason) => problems.add(&Path::Root, || format!("the arguments {reason}")),
+        Err(reason) => validator.problems.add(&Path::Root, || format!("the arguments {reason}")),
     }
-    problems.finish().map(|()| slots)
+    validator.problems.finish().map(|()| slots)
 }
 
 /// Checks arguments that are already in their parameters' slots.
-pub fn slots(parameters: &[Field], slots: &mut [Option<Value>]) -> Result<(), Vec<Problem>> {
-    let mut problems = Problems::default();
-    check_slots(parameters, slots, &Path::Root, &mut problems);
-    problems.finish()
+///
+/// # Errors
+/// What is wrong with the arguments, up to 50 problems.
+pub fn slots(types: &Types, parameters: &[Field], slots: &mut [Option<Value>]) -> Result<(), Vec<Problem>> {
+    let mut validator = Validator::new(types);
+    validator.slots(parameters, slots, &Path::Root);
+    validator.problems.finish()
 }
 
 /// The object that holds these slots under their fields' names.
 pub fn object(fields: &[Field], slots: impl IntoIterator<Item = Option<Value>>) -> Value {
-    let given = fields.iter().zip(slots).filter_map(|(field, slot)| Some((field.name.clone(), slot?)));
-    Value::Object(given.collect())
+    Value::Object(entries(fields, slots).collect())
 }
 
-fn check_object(
-    fields: &[Field],
-    mut object: Map<String, Value>,
-    path: &Path<'_>,
-    problems: &mut Problems,
-) -> Vec<Option<Value>> {
-    let mut slots: Vec<_> = fields.iter().map(|field| object.remove(&field.name)).collect();
-    for unknown in object.keys() {
-        problems.add(&Path::Key(path, unknown), || {
-            let names = fields.iter().map(|field| field.name.as_str());
-            match nearest(unknown, names.clone()) {
-                Some(name) => format!("is unknown; did you mean `{name}`?"),
-                None if fields.is_empty() => "is unknown; there are no parameters".to_owned(),
-                None => format!("is unknown; the names are {}", names.collect::<Vec<_>>().join(", ")),
-            }
-        });
-    }
-    check_slots(fields, &mut slots, path, problems);
-    slots
+fn entries(fields: &[Field], slots: impl IntoIterator<Item = Option<Value>>) -> impl Iterator<Item = (String, Value)> {
+    fields.iter().zip(slots).filter_map(|(field, slot)| slot.map(|value| (field.name.clone(), value)))
 }
 
-fn check_slots(fields: &[Field], slots: &mut [Option<Value>], path: &Path<'_>, problems: &mut Problems) {
-    for (field, slot) in fields.iter().zip(slots) {
-        let path = Path::Key(path, &field.name);
-        let schema = &field.schema;
-        let takes_null = schema.nullable || (field.required && matches!(schema.kind, Kind::Any | Kind::Union(_)));
-        if matches!(slot, Some(Value::Null)) && !takes_null {
-            *slot = None;
-        }
-        match slot {
-            Some(value) => check(schema, value, &path, problems),
-            None if field.required => problems.add(&path, || format!("is required ({})", schema.kind.name())),
-            None => slot.clone_from(&schema.default),
-        }
-    }
+struct Validator<'a> {
+    types: &'a Types,
+    problems: Problems,
+    /// How many objects and arrays are around the value.
+    depth: usize,
+    /// How many schemas are being checked, one inside another.
+    steps: usize,
+    /// The value is part of a merge patch, and not inside an array.
+    is_patch: bool,
+    /// How many values were given another type.
+    conversions: usize,
+    /// How many unions have said which form they expected.
+    headings: usize,
+    /// How many unions around the value are trying a form.
+    trial_depth: usize,
+    /// How many more values may be copied for trials.
+    allowance: usize,
+    is_exhausted: bool,
 }
 
-fn check(schema: &Schema, value: &mut Value, path: &Path<'_>, problems: &mut Problems) {
-    if value.is_null() && schema.nullable {
-        return;
-    }
-    if let Err(reason) = convert::to_kind(&schema.kind, value) {
-        return problems.add(path, || reason);
-    }
-    match (&schema.kind, &mut *value) {
-        (Kind::Union(variants), value) => check_union(variants, value, path, problems),
-        (Kind::Any, value) => check_any(value, 0, path, problems),
-        (Kind::Object(fields), Value::Object(given)) => {
-            let slots = check_object(fields, std::mem::take(given), path, problems);
-            *value = object(fields, slots);
+impl<'a> Validator<'a> {
+    fn new(types: &'a Types) -> Self {
+        Self {
+            types,
+            problems: Problems::default(),
+            depth: 0,
+            steps: 0,
+            is_patch: false,
+            conversions: 0,
+            headings: 0,
+            trial_depth: 0,
+            allowance: unions::TRIAL_ALLOWANCE,
+            is_exhausted: false,
         }
-        (Kind::Map(inner), Value::Object(entries)) => {
-            for (key, entry) in entries {
-                check(inner, entry, &Path::Key(path, key), problems);
-            }
-        }
-        (Kind::Array(inner), Value::Array(items)) => {
-            for (index, item) in items.iter_mut().enumerate() {
-                check(inner, item, &Path::Index(path, index), problems);
-            }
-        }
-        _ => {}
     }
-    check_constraints(schema, value, path, problems);
-}
 
-/// Free-form JSON has no type to check, but its numbers must be exact and its depth bounded.
-fn check_any(value: &mut Value, depth: usize, path: &Path<'_>, problems: &mut Problems) {
-    let mut inside = |item| check_any(item, depth + 1, path, problems);
-    match value {
-        _ if depth > MAX_DEPTH => {
-            problems.add(path, || format!("is nested more than {MAX_DEPTH} levels deep"));
-        }
-        Value::Array(items) => items.iter_mut().for_each(inside),
-        Value::Object(entries) => entries.values_mut().for_each(&mut inside),
-        Value::Number(_) => {
-            if let Err(reason) = convert::to_kind(&Kind::Number, value) {
-                problems.add(path, || reason);
+    fn convert(&mut self, kind: &Kind, value: &mut Value) -> Result<(), String> {
+        convert::to_kind(kind, value).map(|is_converted| self.conversions += usize::from(is_converted))
+    }
+
+    /// Moves the fields' values into slots. The entries that are left must fit `additional`.
+    fn take_fields(
+        &mut self,
+        fields: &[Field],
+        additional: Option<&Schema>,
+        object: &mut Map<String, Value>,
+        path: &Path<'_>,
+    ) -> Vec<Option<Value>> {
+        let mut slots: Vec<_> = fields.iter().map(|field| object.remove(&field.name)).collect();
+        match additional {
+            Some(values) => self.entries(values, object, path),
+            None => {
+                for key in object.keys() {
+                    self.problems.add(&Path::Key(path, key), || unknown(key, fields, path));
+                }
             }
         }
-        _ => {}
+        self.slots(fields, &mut slots, path);
+        slots
     }
-}
 
-/// A variant that takes the value as it is wins over one that would convert it.
-fn check_union(variants: &[Schema], given: &mut Value, path: &Path<'_>, problems: &mut Problems) {
-    let mut converted = None;
-    let mut reasons = Vec::new();
-    for variant in variants {
-        let mut candidate = given.clone();
-        match value(variant, &mut candidate) {
-            Ok(()) if std::mem::discriminant(&candidate) == std::mem::discriminant(given) => {
-                return *given = candidate;
+    fn slots(&mut self, fields: &[Field], slots: &mut [Option<Value>], path: &Path<'_>) {
+        let (types, is_patch) = (self.types, self.is_patch);
+        for (field, slot) in fields.iter().zip(slots) {
+            let (path, schema) = (Path::Key(path, &field.name), &field.schema);
+            let is_null = matches!(slot, Some(Value::Null));
+            if is_null && is_patch {
+                continue;
             }
-            Ok(()) => converted = converted.or(Some(candidate)),
-            Err(found) => reasons.extend(found.first().map(Problem::to_string)),
+            // Models send `null` for what they leave out. Only inside an argument may it be data.
+            if is_null && !schema.nullable && !(types.resolve(schema).is_any() && (field.required || self.steps > 0)) {
+                *slot = None;
+            }
+            self.is_patch = is_patch || field.merge_patch;
+            match slot {
+                Some(value) => self.child(schema, value, &path),
+                None if field.required => self.problems.add(&path, || missing(types.resolve(schema))),
+                // A patch leaves alone what it does not name.
+                None if is_patch => {}
+                None => slot.clone_from(&schema.default),
+            }
+            self.is_patch = is_patch;
         }
     }
-    match converted {
-        Some(candidate) => *given = candidate,
-        None => problems.add(path, || format!("fits none of its forms: {}", reasons.join(", or "))),
-    }
-}
 
-fn check_constraints(schema: &Schema, value: &Value, path: &Path<'_>, problems: &mut Problems) {
-    if !schema.choices.is_empty() && !schema.choices.contains(value) {
-        problems.add(path, || {
-            let choices: Vec<_> = schema.choices.iter().map(Value::to_string).collect();
-            format!("must be one of {}, not {}", choices.join(", "), excerpt(value))
-        });
+    fn entries(&mut self, values: &Schema, entries: &mut Map<String, Value>, path: &Path<'_>) {
+        for (key, entry) in entries {
+            if !(self.is_patch && entry.is_null()) {
+                self.child(values, entry, &Path::Key(path, key));
+            }
+        }
     }
-    if let (Some(pattern), Value::String(text)) = (&schema.pattern, value)
-        && !pattern.is_match(text)
-    {
-        problems.add(path, || format!("must match the pattern `{}`", pattern.as_str()));
+
+    fn child(&mut self, schema: &Schema, value: &mut Value, path: &Path<'_>) {
+        self.depth += 1;
+        self.check(schema, value, path);
+        self.depth -= 1;
     }
-    if schema.min.is_none() && schema.max.is_none() {
-        return;
+
+    fn check(&mut self, schema: &Schema, value: &mut Value, path: &Path<'_>) {
+        if value.is_null() && schema.nullable {
+            return;
+        }
+        if self.depth > MAX_DEPTH + 1 || self.steps > MAX_STEPS {
+            return self.problems.add(path, too_deep);
+        }
+        let schema = self.types.resolve(schema);
+        if let Err(reason) = self.convert(&schema.kind, value) {
+            return self.problems.add(path, || reason);
+        }
+        self.steps += 1;
+        match (&schema.kind, &mut *value) {
+            (Kind::Union(forms), value) => self.union(schema, forms, value, path),
+            (Kind::Any, value) => self.any(value, self.depth.saturating_sub(1), path),
+            (Kind::Object(fields), Value::Object(given)) => {
+                let slots = self.take_fields(fields, schema.additional.as_deref(), given, path);
+                let others = std::mem::replace(given, entries(fields, slots).collect());
+                given.extend(others);
+            }
+            (Kind::Map(values), Value::Object(entries)) => self.entries(values, entries, path),
+            (Kind::Array(inner), Value::Array(items)) => {
+                // A patch replaces an array whole.
+                let is_patch = std::mem::take(&mut self.is_patch);
+                for (index, item) in items.iter_mut().enumerate() {
+                    self.child(inner, item, &Path::Index(path, index));
+                }
+                self.is_patch = is_patch;
+            }
+            _ => {}
+        }
+        self.steps -= 1;
+        self.constraints(schema, value, path);
     }
-    let (size, verb, unit) = match value {
-        Value::Number(number) => (number.clone(), "be", ""),
-        Value::String(text) => (text.chars().count().into(), "have", " characters"),
-        Value::Array(items) => (items.len().into(), "have", " items"),
-        _ => return,
-    };
-    for (bound, beyond, word) in [(&schema.min, Ordering::Less, "least"), (&schema.max, Ordering::Greater, "most")] {
-        if let Some(bound) = bound
-            && compare(&size, bound) == Some(beyond)
+
+    /// Free-form JSON has no type to check, but its numbers must be exact and its depth bounded.
+    fn any(&mut self, value: &mut Value, depth: usize, path: &Path<'_>) {
+        match value {
+            _ if depth > MAX_DEPTH => self.problems.add(path, too_deep),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.any(item, depth + 1, path)),
+            Value::Object(entries) => entries.values_mut().for_each(|entry| self.any(entry, depth + 1, path)),
+            Value::Number(_) => {
+                if let Err(reason) = convert::to_kind(&Kind::Number, value) {
+                    self.problems.add(path, || reason);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn constraints(&mut self, schema: &Schema, value: &Value, path: &Path<'_>) {
+        if !schema.choices.is_empty() && !schema.choices.contains(value) {
+            self.problems.add(path, || not_one_of(schema.choices.iter(), value));
+        }
+        if let (Some(pattern), Value::String(text)) = (&schema.pattern, value)
+            && !pattern.is_match(text)
         {
-            problems.add(path, || format!("must {verb} at {word} {bound}{unit}, not {size}"));
+            self.problems.add(path, || format!("must match the pattern `{}`", pattern.as_str()));
+        }
+        if schema.min.is_none() && schema.max.is_none() {
+            return;
+        }
+        let (size, verb, unit) = match value {
+            Value::Number(number) => (number.clone(), "be", ""),
+            Value::String(text) => (text.chars().count().into(), "have", " characters"),
+            Value::Array(items) => (items.len().into(), "have", " items"),
+            _ => return,
+        };
+        for (bound, is_exclusive, beyond, words) in [
+            (&schema.min, schema.exclusive_min, Ordering::Less, ["at least", "more than"]),
+            (&schema.max, schema.exclusive_max, Ordering::Greater, ["at most", "less than"]),
+        ] {
+            if let Some(bound) = bound
+                && compare(&size, bound).is_some_and(|order| order == beyond || is_exclusive && order.is_eq())
+            {
+                let words = words[usize::from(is_exclusive)];
+                self.problems.add(path, || format!("must {verb} {words} {bound}{unit}, not {size}"));
+            }
         }
     }
+}
+
+fn unknown(key: &str, fields: &[Field], path: &Path<'_>) -> String {
+    let names = fields.iter().map(|field| field.name.as_str());
+    match nearest(key, names.clone()) {
+        Some(name) => format!("is unknown; did you mean `{name}`?"),
+        None if !fields.is_empty() => format!("is unknown; the names are {}", names.collect::<Vec<_>>().join(", ")),
+        None if matches!(path, Path::Root) => "is unknown; there are no parameters".to_owned(),
+        None => "is unknown; the object has no properties".to_owned(),
+    }
+}
+
+fn missing(schema: &Schema) -> String {
+    match &schema.kind {
+        _ if schema.choices.len() == 1 => format!("is required ({})", schema.choices[0]),
+        Kind::Union(_) => "is required".to_owned(),
+        kind => format!("is required ({})", kind.name()),
+    }
+}
+
+fn not_one_of<'v>(choices: impl Iterator<Item = &'v Value>, given: &Value) -> String {
+    let choices: Vec<_> = choices.map(Value::to_string).collect();
+    format!("must be one of {}, not {}", choices.join(", "), excerpt(given))
+}
+
+fn too_deep() -> String {
+    format!("is nested more than {MAX_DEPTH} levels deep")
 }
 
 /// Orders two numbers, exactly when both are integers.

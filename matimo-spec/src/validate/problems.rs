@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 /// More than this helps no reader, and a huge array could have a problem in every item.
-const MOST_PROBLEMS: usize = 50;
+const MAX_PROBLEMS: usize = 50;
 const EXCERPT_CHARS: usize = 60;
 
 /// One thing that is wrong with a value.
@@ -46,17 +46,38 @@ impl fmt::Display for Path<'_> {
 }
 
 #[derive(Default)]
-pub(super) struct Problems(Vec<Problem>);
+pub(super) struct Problems {
+    listed: Vec<Problem>,
+    /// How many there are, listed or not.
+    count: usize,
+    only_counts: bool,
+}
 
 impl Problems {
+    /// For a check of which only the outcome matters.
+    pub(super) fn counting() -> Self {
+        Self { only_counts: true, ..Self::default() }
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.count
+    }
+
     pub(super) fn add(&mut self, path: &Path<'_>, message: impl FnOnce() -> String) {
-        if self.0.len() < MOST_PROBLEMS {
-            self.0.push(Problem { path: path.to_string(), message: message() });
+        self.insert(self.count, path, message);
+    }
+
+    /// Adds a problem after the first `earlier` ones.
+    pub(super) fn insert(&mut self, earlier: usize, path: &Path<'_>, message: impl FnOnce() -> String) {
+        self.count += 1;
+        if earlier < MAX_PROBLEMS && !self.only_counts {
+            self.listed.insert(earlier, Problem { path: path.to_string(), message: message() });
+            self.listed.truncate(MAX_PROBLEMS);
         }
     }
 
     pub(super) fn finish(self) -> Result<(), Vec<Problem>> {
-        if self.0.is_empty() { Ok(()) } else { Err(self.0) }
+        if self.count == 0 { Ok(()) } else { Err(self.listed) }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use matimo_spec::{Kind, Schema};
+use matimo_spec::{Kind, Schema, Types};
 use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
@@ -15,9 +15,10 @@ use crate::reply::json_text;
 const MISFIT: &str = " (unexpected type)";
 
 /// Valid JSON text as an object that satisfies the loose schema, with nothing lost.
-pub(in crate::agent) fn conforming<'a>(schema: &Schema, json: &'a str) -> Cow<'a, str> {
+pub(in crate::agent) fn conforming<'a>(types: &Types, schema: &Schema, json: &'a str) -> Cow<'a, str> {
+    let schema = types.resolve(schema);
     let (json, mut misfits) = (json.trim(), Vec::new());
-    let fits = Fits { schema, misfits: &mut misfits }.deserialize(&mut serde_json::Deserializer::from_str(json));
+    let fits = Fits { types, schema, misfits: &mut misfits }.deserialize(&mut serde_json::Deserializer::from_str(json));
     match fits {
         Ok(true) if !is_object(schema) => format!(r#"{{"{WRAPPER}":{}}}"#, renamed(json, &misfits)).into(),
         Ok(true) if json == "null" => Cow::Owned("{}".to_owned()),
@@ -42,6 +43,8 @@ fn renamed<'a>(json: &'a str, keys: &[&str]) -> Cow<'a, str> {
 
 /// Reads whether a value fits once the misfits inside it, whose keys it collects, are moved.
 struct Fits<'s, 'a> {
+    types: &'s Types,
+    /// Never a reference.
     schema: &'s Schema,
     misfits: &'s mut Vec<&'a str>,
 }
@@ -62,7 +65,7 @@ impl<'a> DeserializeSeed<'a> for Fits<'_, 'a> {
             b"true" | b"false" => "boolean",
             _ => "number",
         };
-        Ok(loose_type(&self.schema.kind).is_none_or(|expected| expected == found))
+        Ok(loose_type(self.schema).is_none_or(|expected| expected == found))
     }
 }
 
@@ -76,7 +79,11 @@ impl<'a> Visitor<'a> for Fits<'_, 'a> {
     fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<bool, A::Error> {
         let Kind::Array(schema) = &self.schema.kind else { return IgnoredAny.visit_seq(items).map(|_| false) };
         let mut all_fit = true;
-        while let Some(fits) = items.next_element_seed(Fits { schema, misfits: self.misfits })? {
+        while let Some(fits) = items.next_element_seed(Fits {
+            types: self.types,
+            schema: self.types.resolve(schema),
+            misfits: self.misfits,
+        })? {
             all_fit &= fits;
         }
         Ok(all_fit)
@@ -91,7 +98,11 @@ impl<'a> Visitor<'a> for Fits<'_, 'a> {
                 continue;
             };
             let outside = self.misfits.len();
-            if !entries.next_value_seed(Fits { schema: &field.schema, misfits: self.misfits })? {
+            if !entries.next_value_seed(Fits {
+                types: self.types,
+                schema: self.types.resolve(&field.schema),
+                misfits: self.misfits,
+            })? {
                 // It moves whole, so nothing in it needs to.
                 self.misfits.truncate(outside);
                 self.misfits.push(key);

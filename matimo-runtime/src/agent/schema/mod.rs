@@ -91,20 +91,21 @@ impl Toolset {
 }
 
 impl Tool {
-    /// The JSON Schema (2020-12) of the arguments, under their real names.
+    /// The JSON Schema (2020-12) of the arguments, under their real names. Named types stand
+    /// under `$defs`.
     pub fn input_schema(&self) -> Value {
-        Form::Plain.object(&self.definition().parameters).into()
+        Form::Plain.arguments(self.definition())
     }
 
     /// The JSON Schema of the output as it was declared, which a service's replies may not obey.
     pub fn output_schema(&self) -> Option<Value> {
-        self.definition().output_schema().map(|schema| output::declared(&schema))
+        self.definition().output_schema().map(|schema| Form::output(&self.definition().types, &schema))
     }
 
     /// The JSON Schema of the arguments that every dialect's ordinary schema holds, for a framework
     /// that writes the rest itself. [`arguments_from_model`](Self::arguments_from_model) undoes its aliases.
     pub fn input_schema_for_model(&self) -> Value {
-        Form::Portable.object(&self.definition().parameters).into()
+        Form::Portable.arguments(self.definition())
     }
 
     /// The description that a model is given: never empty, and with any deprecation.
@@ -132,7 +133,7 @@ impl Tool {
     /// Built by moving values in, since `json!` would copy each schema once for every level.
     fn declaration(&self, dialect: Dialect, form: Form) -> Value {
         let parameters = &self.definition().parameters;
-        let input = Value::from(form.object(parameters));
+        let input = form.arguments(self.definition());
         let mut tool = json!({"name": self.name_for_model(dialect)});
         tool["description"] = self.description_for_model().into();
         // Unless it is told not to, the Responses API makes a tool strict by itself.
@@ -155,7 +156,7 @@ impl Tool {
             Dialect::Mcp => {
                 (tool["inputSchema"], tool["annotations"]) = (input, self.annotations());
                 if let Some(schema) = self.definition().output_schema() {
-                    tool["outputSchema"] = output::loosened(&schema);
+                    tool["outputSchema"] = output::loosened(&self.definition().types, &schema);
                 }
             }
         }

@@ -1,40 +1,24 @@
 //! The JSON Schema of a tool's output. An MCP client fails a call whose result breaks it, so MCP
 //! gets a loose schema.
 
-use matimo_spec::{Kind, Schema};
+use matimo_spec::{Kind, Schema, Types};
 use serde_json::{Map, Value};
 
-use super::input::Form;
+use super::input::without_references;
 
 /// Most revisions of MCP want an object, so any other output stands under this key.
 pub(super) const WRAPPER: &str = "result";
 
-/// The schema as it was declared, except that objects are open, as replies are read.
-pub(super) fn declared(schema: &Schema) -> Value {
-    let mut written = Form::Plain.value(schema);
-    open_objects(&mut written);
-    written
-}
-
-fn open_objects(written: &mut Value) {
-    let Value::Object(keywords) = written else { return };
-    keywords.retain(|keyword, value| keyword != "additionalProperties" || value.is_object());
-    for (keyword, value) in keywords {
-        match (keyword.as_str(), value) {
-            ("properties", Value::Object(properties)) => properties.values_mut().for_each(open_objects),
-            ("anyOf", Value::Array(variants)) => variants.iter_mut().for_each(open_objects),
-            ("items" | "additionalProperties", inner) => open_objects(inner),
-            _ => {}
-        }
-    }
-}
+/// How many schemas the named types may add to an output's. Every tool's is in each listing.
+const MAX_INLINED: usize = 300;
 
 pub(super) fn is_object(schema: &Schema) -> bool {
-    matches!(schema.kind, Kind::Object(_) | Kind::Map(_))
+    loose_type(schema) == Some("object")
 }
 
 /// An object in which nothing is required or bounded, anything may be `null`, and enums are open.
-pub(super) fn loosened(schema: &Schema) -> Value {
+pub(super) fn loosened(types: &Types, schema: &Schema) -> Value {
+    let schema = &*without_references(types, schema, MAX_INLINED);
     if !is_object(schema) {
         let properties = Value::from_iter([(WRAPPER, loose(schema))]);
         return Value::from_iter([("type", "object".into()), ("properties", properties)]);
@@ -43,7 +27,7 @@ pub(super) fn loosened(schema: &Schema) -> Value {
 }
 
 fn loose(schema: &Schema) -> Value {
-    described(schema, loose_type(&schema.kind).map(|name| [name, "null"].into()))
+    described(schema, loose_type(schema).map(|name| [name, "null"].into()))
 }
 
 fn described(schema: &Schema, types: Option<Value>) -> Value {
@@ -68,9 +52,10 @@ fn described(schema: &Schema, types: Option<Value>) -> Value {
     node.into()
 }
 
-pub(super) fn loose_type(kind: &Kind) -> Option<&'static str> {
-    match kind {
-        Kind::Any | Kind::Union(_) => None,
+pub(super) fn loose_type(schema: &Schema) -> Option<&'static str> {
+    match &schema.kind {
+        Kind::Union(_) if schema.discriminator.is_some() => Some("object"),
+        Kind::Any | Kind::Union(_) | Kind::Ref(_) => None,
         Kind::Integer => Some("number"),
         kind => Some(kind.name()),
     }

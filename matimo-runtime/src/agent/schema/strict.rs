@@ -1,6 +1,8 @@
 //! Whether a tool fits an API's strict form, and its limits.
 
-use matimo_spec::{Definition, Field, Kind, Schema};
+use std::collections::HashMap;
+
+use matimo_spec::{Definition, Field, Kind, Schema, TypeId, Types};
 use serde_json::Value;
 
 use super::input::Form;
@@ -9,6 +11,10 @@ use crate::agent::names::aliases;
 
 /// OpenAI counts the characters of an enum with more values than this.
 const LARGE_ENUM: usize = 250;
+
+/// No API compiles a grammar for more than this, and counting stops there.
+const MAX_TYPES: usize = 200;
+const MAX_LEVELS: usize = 40;
 
 /// What the strict tools of one request have used.
 pub(super) struct Allowance {
@@ -31,7 +37,7 @@ impl Allowance {
             Dialect::Gemini | Dialect::Mcp => return Err(format!("{} has no strict form", self.dialect)),
         };
         let mut size = Size::default();
-        size.add_fields(form, &definition.parameters, "", 1)?;
+        size.add_fields(&definition.types, form, &definition.parameters, "", 1)?;
         if form == Form::OpenAiStrict {
             let limits = [
                 (size.properties, 5_000, "properties"),
@@ -70,39 +76,79 @@ struct Size {
     choices: usize,
     characters: usize,
     large_enum_characters: usize,
+    /// The named types that were counted, and whether each is still being counted.
+    is_open: HashMap<TypeId, bool>,
 }
 
 impl Size {
-    fn add_fields(&mut self, form: Form, fields: &[Field], parent: &str, level: usize) -> Result<(), String> {
+    fn add_fields(
+        &mut self,
+        types: &Types,
+        form: Form,
+        fields: &[Field],
+        parent: &str,
+        level: usize,
+    ) -> Result<(), String> {
         self.levels = self.levels.max(level);
-        for (field, alias) in fields.iter().zip(aliases(fields)) {
+        for (field, alias) in fields.iter().zip(aliases(fields)).filter(|(field, _)| !field.read_only) {
             let path = if parent.is_empty() { field.name.clone() } else { format!("{parent}.{}", field.name) };
             // The model would have to send `null` to leave it alone, and that would clear it.
-            if form == Form::OpenAiStrict && field.schema.nullable && !field.required {
+            if form == Form::OpenAiStrict && (field.schema.nullable && !field.required || field.merge_patch) {
                 return Err(format!("`{path}` tells `null` from being left out"));
             }
             self.properties += 1;
             self.optional += usize::from(!field.required);
             self.characters += alias.len();
-            self.add(form, &field.schema, &path, level)?;
+            self.add(types, form, &field.schema, &path, level)?;
         }
         Ok(())
     }
 
-    fn add(&mut self, form: Form, schema: &Schema, path: &str, level: usize) -> Result<(), String> {
-        self.unions += usize::from(schema.nullable || matches!(schema.kind, Kind::Union(_) | Kind::Any));
+    fn add(&mut self, types: &Types, form: Form, schema: &Schema, path: &str, level: usize) -> Result<(), String> {
+        let target = types.resolve(schema);
+        self.unions += usize::from(schema.nullable || matches!(target.kind, Kind::Union(_) | Kind::Any));
+        let (Kind::Ref(id), Some(_)) = (&schema.kind, target.children().next()) else {
+            return self.add_insides(types, form, target, path, level);
+        };
+        match self.is_open.get(id) {
+            Some(true) if form == Form::AnthropicStrict => Err(format!("`{path}` is a recursive type")),
+            Some(_) => Ok(()),
+            None if self.is_open.len() >= MAX_TYPES => Err(format!("it has more than {MAX_TYPES} named types")),
+            None => {
+                self.is_open.insert(*id, true);
+                self.add_insides(types, form, target, path, level)?;
+                self.is_open.insert(*id, false);
+                Ok(())
+            }
+        }
+    }
+
+    fn add_insides(
+        &mut self,
+        types: &Types,
+        form: Form,
+        schema: &Schema,
+        path: &str,
+        level: usize,
+    ) -> Result<(), String> {
+        if level > MAX_LEVELS {
+            return Err(format!("it has more than {MAX_LEVELS} levels of nesting"));
+        }
         if !schema.choices.is_empty() {
             self.add_choices(schema, path)?;
         }
         match &schema.kind {
             Kind::Any if !schema.choices.is_empty() => Ok(()),
             Kind::Any | Kind::Map(_) => Err(format!("`{path}` is free-form JSON")),
-            Kind::Object(fields) => self.add_fields(form, fields, path, level + 1),
+            Kind::Object(_) if schema.additional.is_some() => Err(format!("`{path}` may have any keys")),
+            Kind::Object(fields) => self.add_fields(types, form, fields, path, level + 1),
             Kind::Array(item) => {
                 self.levels = self.levels.max(level + 1);
-                self.add(form, item, &format!("{path}[]"), level + 1)
+                self.add(types, form, item, &format!("{path}[]"), level + 1)
             }
-            Kind::Union(variants) => variants.iter().try_for_each(|variant| self.add(form, variant, path, level)),
+            Kind::Union(variants) => {
+                variants.iter().try_for_each(|variant| self.add(types, form, variant, path, level))
+            }
             _ => Ok(()),
         }
     }

@@ -83,7 +83,11 @@ fn continuing(pages: usize, position: &[usize]) -> Map<String, Value> {
 }
 
 fn call_again<T>(response: &Response<T>, mut changes: Map<String, Value>) -> String {
-    Direction::ToModel.rename_fields(&response.tool().definition().parameters, &mut changes);
+    Direction::ToModel.rename_fields(
+        &response.tool().definition().types,
+        &response.tool().definition().parameters,
+        &mut changes,
+    );
     let changes = response.without_secrets(Value::from(changes).to_string().into());
     format!("call again with {changes} and the other arguments unchanged.")
 }

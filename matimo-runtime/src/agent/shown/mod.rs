@@ -59,7 +59,7 @@ impl<T> Response<T> {
     pub fn structured_for_model(&self) -> Option<Shown> {
         let schema = self.tool().definition().output_schema()?;
         let (mut shown, is_part) = self.show(self.without_secrets(self.output_json()), Vec::new());
-        if let Cow::Owned(data) = conforming(&schema, &shown.data) {
+        if let Cow::Owned(data) = conforming(&self.tool().definition().types, &schema, &shown.data) {
             shown.data = data;
         }
         if is_part && let Some(open) = shown.data.strip_suffix('}') {

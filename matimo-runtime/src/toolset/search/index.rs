@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use matimo_spec::{Definition, Field, Kind, Schema};
+use matimo_spec::{Definition, Field};
 
 use super::words;
 use crate::Tool;
@@ -79,11 +79,12 @@ impl Index {
 
 /// The texts that go with each of [`WEIGHTS`].
 fn sections(definition: &Definition) -> [Vec<&str>; WEIGHTS.len()] {
+    let fields_of = |schema| definition.types.fields(schema);
     let outputs = definition.output.as_ref().map_or(&[][..], fields_of);
     let mut details = Vec::new();
     for Field { schema, .. } in &definition.parameters {
-        details.push(schema.description.as_str());
-        details.extend(schema.choices.iter().filter_map(|choice| choice.as_str()));
+        details.push(definition.types.description(schema));
+        details.extend(definition.resolve(schema).choices.iter().filter_map(|choice| choice.as_str()));
     }
     let inner = definition.parameters.iter().chain(outputs).flat_map(|field| fields_of(&field.schema));
     [
@@ -93,15 +94,6 @@ fn sections(definition: &Definition) -> [Vec<&str>; WEIGHTS.len()] {
         definition.parameters.iter().chain(outputs).chain(inner).map(|field| field.name.as_str()).collect(),
         details,
     ]
-}
-
-/// The fields of an object, or of an array's items.
-pub(super) fn fields_of(schema: &Schema) -> &[Field] {
-    match &schema.kind {
-        Kind::Object(fields) => fields,
-        Kind::Array(item) => fields_of(item),
-        _ => &[],
-    }
 }
 
 /// Numbers the terms. Most tokens recur, so each is split and stemmed once.

@@ -6,7 +6,6 @@ use std::collections::HashSet;
 use matimo_spec::{Field, validate};
 use serde_json::Value;
 
-use super::index::fields_of;
 use super::intent::{asks_for_change, is_idle};
 use super::{Word, words};
 use crate::{Error, ErrorCode, Response, Result, Shown, Tool, Toolset};
@@ -96,7 +95,11 @@ impl Toolset {
 }
 
 fn accepts(tool: &Tool, arguments: &Value) -> Result<()> {
-    let checked = validate::arguments(&tool.definition().parameters, tool.arguments_from_model(arguments.clone()));
+    let checked = validate::arguments(
+        &tool.definition().types,
+        &tool.definition().parameters,
+        tool.arguments_from_model(arguments.clone()),
+    );
     checked.map(drop).map_err(|problems| Error::validation(tool.name(), &problems))
 }
 
@@ -125,6 +128,7 @@ fn fields_asked(tool: &Tool, query: &str, arguments: &Value) -> Vec<String> {
         terms.iter().all(|term| asked.contains(term)) && terms.iter().any(is_fresh)
     };
     let output = tool.definition().output_schema();
+    let fields_of = |schema| tool.definition().types.fields(schema);
     let outer = output.as_deref().map_or(&[][..], fields_of);
     let mut fields: Vec<_> = outer.iter().filter(is_asked).map(|field| field.name.clone()).collect();
     let found: HashSet<_> = fields.iter().cloned().collect();

@@ -130,7 +130,7 @@ fn text(item: Item<'_>, media: Media, scope: &mut Scope<'_>) -> Body {
 
 /// A body that is exactly one argument. There is no text around it for a value to break out of.
 fn whole(slot: usize, template: Template, media: Media, scope: &Scope<'_>) -> Body {
-    let kind = &scope.field(slot).schema.kind;
+    let kind = &scope.schema(slot).kind;
     match (kind, media) {
         (Kind::Binary, _) => Body::Bytes(slot),
         _ if scope.slots[slot].encoded.is_some() => Body::Text(template, Escape::Raw),

@@ -12,6 +12,7 @@ mod expressions;
 mod function;
 mod graphql;
 mod http;
+mod literals;
 mod oauth;
 mod output;
 mod parameters;
@@ -19,6 +20,7 @@ mod policy;
 mod provider;
 mod replies;
 mod safety;
+pub(super) mod schema;
 mod scope;
 mod script;
 mod url;
@@ -27,10 +29,11 @@ use std::path::{Path, PathBuf};
 
 use super::findings::{Findings, Warning};
 use super::keys;
+use super::library::{Library, ToolFile};
 use super::source::Span;
 use super::table::{Item, Table, quoted};
 use super::yaml::{Node, Yaml};
-use crate::{Definition, Execution, nearest};
+use crate::{Definition, Execution, Types, nearest};
 use authentication::Authentication;
 use credentials::Credentials;
 pub(super) use provider::Provider;
@@ -41,14 +44,12 @@ const LONGEST_NAME: usize = 64;
 
 /// The definition, which is complete only if no error was reported, and its handler's file.
 pub(super) fn definition(
-    document: &Node<'_>,
-    file: &Path,
+    tool: &ToolFile<'_>,
     provider: &Provider,
-    findings: &Findings<'_>,
+    library: &mut Library<'_>,
 ) -> (Definition, Option<PathBuf>) {
-    if let Some(allow) = document.get("allow").filter(|allow| !allow.is_null()) {
-        allow_warnings(Item::new("allow", allow, findings));
-    }
+    let ToolFile { node: document, file, findings, .. } = *tool;
+    allow_warnings(document, findings);
     let document = Item::new("the file", document, findings);
     let top = match document.node.value {
         Yaml::Map(_) => document.table(&keys::TOP),
@@ -64,8 +65,12 @@ pub(super) fn definition(
     let mut definition = about(top);
     let authentication = Authentication::read(top, provider);
     let mut credentials = Credentials::listed(top, &authentication, provider);
-    let parameters = parameters::read(top, &mut credentials);
-    let mut scope = Scope::new(parameters, credentials, findings);
+    library.declare_own_types(tool);
+    let parameters = parameters::read(top, tool, library, &mut credentials);
+    output::read(top, tool, library, &mut definition);
+    schema::read_types(library, Some(tool));
+    definition.types = library.resolver.types().clone();
+    let mut scope = Scope::new(parameters, credentials, definition.types.clone(), findings);
     let handler = execution(top, file, provider, &authentication, &mut scope, &mut definition);
     definition.examples = examples::read(top, &scope);
     definition.members = std::mem::take(&mut scope.members);
@@ -73,13 +78,18 @@ pub(super) fn definition(
     definition.retry = policy::retry(top);
     provider.complete(top, &authentication, &mut definition);
     definition.rate_limit = policy::rate_limit(top);
-    output::read(top, &mut definition);
+    output::unwrap_envelope(&mut definition);
+    replies::check_pointers(top, &definition);
     safety::read(top, &mut definition);
+    // The table is still growing, and would be copied for each tool that held on to it.
+    definition.types = Types::default();
     (definition, handler)
 }
 
-fn allow_warnings(allow: Item<'_>) {
-    for item in allow.one_or_more() {
+/// Silences the warnings that a file lists under `allow`.
+pub(super) fn allow_warnings(document: &Node<'_>, findings: &Findings<'_>) {
+    let Some(allow) = document.get("allow").filter(|allow| !allow.is_null()) else { return };
+    for item in Item::new("allow", allow, findings).one_or_more() {
         let Some(name) = item.text() else { continue };
         match Warning::NAMES.into_iter().find(|known| *known == name) {
             Some(known) => item.findings.allow(known),

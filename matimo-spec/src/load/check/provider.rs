@@ -37,9 +37,7 @@ struct SharedHeader {
 impl Provider {
     /// Checks a provider file, and lays it over those further out.
     pub(in crate::load) fn read(document: &Node<'_>, file: &Path, outer: &Self, findings: &Findings<'_>) -> Self {
-        if let Some(allow) = document.get("allow").filter(|allow| !allow.is_null()) {
-            allow_warnings(Item::new("allow", allow, findings));
-        }
+        allow_warnings(document, findings);
         let Some(top) = Item::new("the file", document, findings).table(&keys::PROVIDER) else {
             return outer.clone();
         };
@@ -49,7 +47,8 @@ impl Provider {
 
         // A request without arguments shows every fault that the shared parts would have in a tool.
         let authentication = Authentication::read(top, outer);
-        let mut scope = Scope::new(Vec::new(), Credentials::listed(top, &authentication, outer), findings);
+        let mut scope =
+            Scope::new(Vec::new(), Credentials::listed(top, &authentication, outer), Default::default(), findings);
         let mut request = Http { method: Method::Post, ..Http::default() };
         request.headers = http::headers(top.get("headers"), outer, &mut scope);
         outer.add_headers(top, &authentication, true, &mut scope, &mut request);

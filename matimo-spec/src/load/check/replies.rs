@@ -4,7 +4,8 @@ use super::body;
 use super::scope::Scope;
 use crate::load::keys;
 use crate::load::table::{Item, Table};
-use crate::{Http, Kind, NextPage, Pagination, SuccessWhen};
+use crate::suggest::near_miss;
+use crate::{Definition, Http, Kind, NextPage, Pagination, Schema, SuccessWhen, Types, pointer_keys};
 
 pub(super) fn success_when(http: Table<'_>) -> Option<SuccessWhen> {
     let table = http.table("success_when", &keys::SUCCESS_WHEN)?;
@@ -80,7 +81,7 @@ fn usual_page_size(http: Option<&Http>, scope: &Scope<'_>) -> Option<usize> {
     let mut sizes = scope.parameters().iter().enumerate().filter(|(slot, field)| {
         let name = field.name.replace(|c: char| !c.is_ascii_alphabetic(), "").to_ascii_lowercase();
         matches!(&*name, "perpage" | "pagesize" | "limit" | "count" | "maxresults" | "top")
-            && matches!(field.schema.kind, Kind::Number | Kind::Integer)
+            && matches!(scope.schema(*slot).kind, Kind::Number | Kind::Integer)
             && http.is_none_or(|http| sends(http, *slot))
     });
     sizes.next().filter(|_| sizes.next().is_none()).map(|(slot, _)| slot)
@@ -96,7 +97,7 @@ fn page_parameter(item: Item<'_>, counts: bool, http: Option<&Http>, scope: &Sco
             format!("add `{name}: '{{{name}}}'` under `query_params` or `body`"),
         );
     }
-    if counts && !matches!(field.schema.kind, Kind::Number | Kind::Integer) {
+    if counts && !matches!(scope.schema(slot).kind, Kind::Number | Kind::Integer) {
         let message = format!("`{name}` counts pages or items, but is not a number");
         item.error(message, format!("give `{name}` `type: integer`"));
     }
@@ -124,4 +125,79 @@ pub(super) fn pointer(table: Table<'_>, key: &'static str) -> Option<String> {
         return Some(text.to_owned());
     };
     item.mismatch("a JSON pointer", help)
+}
+
+/// Holds the pointers into a reply to `output_schema`. A reply may have more than is declared, so
+/// a key that the schema lacks is an error only if it is nearly one that the schema has.
+pub(super) fn check_pointers(top: Table<'_>, definition: &Definition) {
+    let (Some(output), Some(execution)) = (&definition.output, top.get("execution")) else { return };
+    let checks: [(&str, &str, &[Kind]); 8] = [
+        ("pagination", "items", &[Kind::Array(Box::default())]),
+        ("pagination", "next", &[Kind::String, Kind::Integer, Kind::Number]),
+        ("pagination", "has_more", &[Kind::Boolean]),
+        ("pagination", "total", &[Kind::Integer, Kind::Number, Kind::String]),
+        ("pagination", "total_pages", &[Kind::Integer, Kind::Number, Kind::String]),
+        ("pagination", "incomplete", &[Kind::Boolean]),
+        ("success_when", "pointer", &[]),
+        ("success_when", "error", &[]),
+    ];
+    for (section, key, expected) in checks {
+        let Some(table) = execution.node.get(section).filter(|table| !table.entries().is_empty()) else { continue };
+        let written = table.get(key).filter(|node| !node.is_null());
+        // Without `items`, the whole reply is the page.
+        let Some(pointer) = written.map_or((key == "items").then_some(""), |node| node.spelling()) else { continue };
+        let item = Item::new(key, written.unwrap_or(table), execution.findings);
+        // What a failure holds is seldom declared, so `/error` beside `errors` may well be right.
+        let Some(found) = follow(&definition.types, output, pointer, (key != "error").then_some(item)) else {
+            continue;
+        };
+        let found_name = found.kind.name();
+        if found_name == "any" || expected.is_empty() || expected.iter().any(|kind| kind.name() == found_name) {
+            continue;
+        }
+        let what = if pointer.is_empty() { "the whole reply".to_owned() } else { format!("`{pointer}`") };
+        let message = format!(
+            "`{key}` needs the type `{}`, but `output_schema` gives {what} the type `{found_name}`",
+            expected[0].name()
+        );
+        let is_fitting = |field: &&crate::Field| definition.resolve(&field.schema).kind.name() == expected[0].name();
+        let fields = if let Kind::Object(fields) = &found.kind { &fields[..] } else { &[] };
+        match fields.iter().find(is_fitting) {
+            Some(field) => item.error(message, format!("did you mean `{key}: {pointer}/{}`?", field.name)),
+            None => item.error(message, "correct the pointer, or the schema"),
+        }
+    }
+}
+
+/// What the pointer leads to, if that is declared. A near miss is reported on `item`.
+fn follow<'s>(types: &'s Types, output: &'s Schema, pointer: &str, item: Option<Item<'_>>) -> Option<&'s Schema> {
+    let mut schema = types.resolve(output);
+    for (position, key) in pointer_keys(pointer).enumerate() {
+        let inner = match &schema.kind {
+            Kind::Array(inner) if key.parse::<i64>().is_ok() => Some(&**inner),
+            Kind::Map(inner) => Some(&**inner),
+            _ => schema.field(&key).map(|field| &field.schema),
+        };
+        if let (None, Some(item)) = (inner, item) {
+            let mut keys: Vec<_> = pointer.split('/').collect();
+            match &schema.kind {
+                Kind::Object(fields) => {
+                    keys[position + 1] = near_miss(&key, fields.iter().map(|field| field.name.as_str()))?;
+                    item.error(
+                        format!("`output_schema` has no `{key}` there"),
+                        format!("did you mean `{}`?", keys.join("/")),
+                    );
+                }
+                Kind::Any | Kind::Union(_) | Kind::Ref(_) => {}
+                // These are looked for in any reply, and count as `null` where they are missing.
+                _ if item.name == "pointer" => {}
+                kind => item.error(
+                    format!("`output_schema` has the type `{}` there, which holds no `{key}`", kind.name()),
+                    "correct the pointer, or the schema",
+                ),
+            }
+        }
+        schema = types.resolve(inner?);
+    }
+    (pointer.is_empty() || pointer.starts_with('/')).then_some(schema)
 }

@@ -9,7 +9,7 @@ use crate::load::findings::{Findings, Warning};
 use crate::load::source::Span;
 use crate::load::table::{Item, quoted};
 use crate::suggest::{fold, near_miss};
-use crate::{Credential, EncodingFormat, Field, Kind, Member, Part, Template, nearest};
+use crate::{Credential, EncodingFormat, Field, Kind, Member, Part, Schema, Template, Types, nearest};
 
 /// A parameter, a field of one, or the target of an encoding.
 pub(super) struct Slot {
@@ -30,11 +30,17 @@ pub(super) struct Scope<'a> {
     /// The slots' names without case, `_` and `-`.
     folded: HashSet<String>,
     pub credentials: Credentials<'a>,
+    pub types: Types,
     findings: &'a Findings<'a>,
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(parameters: Vec<(Field, Span)>, credentials: Credentials<'a>, findings: &'a Findings<'a>) -> Self {
+    pub fn new(
+        parameters: Vec<(Field, Span)>,
+        credentials: Credentials<'a>,
+        types: Types,
+        findings: &'a Findings<'a>,
+    ) -> Self {
         let mut scope = Self {
             fields: Vec::new(),
             slots: Vec::new(),
@@ -43,6 +49,7 @@ impl<'a> Scope<'a> {
             by_name: HashMap::new(),
             folded: HashSet::new(),
             credentials,
+            types,
             findings,
         };
         for (field, at) in parameters {
@@ -66,6 +73,11 @@ impl<'a> Scope<'a> {
 
     pub fn field(&self, slot: usize) -> &Field {
         &self.fields[slot]
+    }
+
+    /// What a slot holds, with a reference followed.
+    pub fn schema(&self, slot: usize) -> &Schema {
+        self.types.resolve(&self.field(slot).schema)
     }
 
     pub fn slot(&self, name: &str) -> Option<usize> {
@@ -115,9 +127,9 @@ impl<'a> Scope<'a> {
 
     /// Whether the caller may write anything here, not just pick one of the author's values.
     pub fn is_free(&self, slot: usize) -> bool {
-        let schema = &self.field(slot).schema;
+        let schema = self.schema(slot);
         let is_listed = match &schema.kind {
-            Kind::Array(items) => !items.choices.is_empty(),
+            Kind::Array(items) => !self.types.resolve(items).choices.is_empty(),
             kind => *kind == Kind::Boolean || !schema.choices.is_empty(),
         };
         !is_listed || self.slots[slot].encoded.is_some()
@@ -291,7 +303,7 @@ impl<'a> Scope<'a> {
         let parameter = self.slot(&reached)?;
         let (mut field, mut is_certain) = (self.field(parameter), !self.may_be_absent(parameter));
         for key in &keys {
-            let Kind::Object(fields) = &field.schema.kind else {
+            let Kind::Object(fields) = &self.types.resolve(&field.schema).kind else {
                 let help = format!(
                     "declare `{reached}` as an object with `properties`, or write `{{{{{name}}}}}` for plain text"
                 );

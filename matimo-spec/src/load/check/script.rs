@@ -119,7 +119,7 @@ pub(super) fn check(program: &str, items: &[Item<'_>], args: &[Template], scope:
 }
 
 fn is_free_text(slot: usize, scope: &Scope<'_>) -> bool {
-    scope.is_free(slot) && !matches!(scope.field(slot).schema.kind, Kind::Number | Kind::Integer)
+    scope.is_free(slot) && !matches!(scope.schema(slot).kind, Kind::Number | Kind::Integer)
 }
 
 /// The program's rules, and whether it is one of the [`QUERY_RUNNERS`].

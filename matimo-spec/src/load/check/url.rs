@@ -213,7 +213,7 @@ fn sample(origin: &Template, scope: &Scope<'_>) -> String {
             Part::Text(ref text) => sample.push_str(text),
             Part::Argument(slot) if scope.is_free(slot) => sample.push(FREE),
             Part::Argument(slot) => {
-                let choices = scope.field(slot).schema.choices.iter().map(|it| match it {
+                let choices = scope.schema(slot).choices.iter().map(|it| match it {
                     Value::String(text) => text.clone(),
                     other => other.to_string(),
                 });
@@ -280,7 +280,7 @@ fn report_host_arguments(item: Item<'_>, origin: &Template, scope: &Scope<'_>, i
         let message = format!("`{name}` lets a caller choose who receives this tool's credentials");
         return item.findings.error(scope.place(item, slot), message, help);
     }
-    for slot in free.into_iter().filter(|it| scope.field(*it).schema.pattern.is_none()) {
+    for slot in free.into_iter().filter(|it| scope.schema(*it).pattern.is_none()) {
         let name = &scope.field(slot).name;
         item.findings.warn(
             Warning::HostArgument,

@@ -57,6 +57,22 @@ impl Mistake {
 }
 
 impl<'t> Node<'t> {
+    /// A copy that does not borrow the file's text.
+    pub(crate) fn to_static(&self) -> Node<'static> {
+        let own = |text: &str| Cow::Owned(text.to_owned());
+        let entry = |entry: &Entry<'_>| Entry { key: own(&entry.key), at: entry.at, value: entry.value.to_static() };
+        let value = match &self.value {
+            Yaml::Null => Yaml::Null,
+            Yaml::Bool(text) => Yaml::Bool(own(text)),
+            Yaml::Number(text, number) => Yaml::Number(own(text), number.clone()),
+            Yaml::Text(text) => Yaml::Text(own(text)),
+            Yaml::Unquoted(text) => Yaml::Unquoted(own(text)),
+            Yaml::List(items) => Yaml::List(items.iter().map(Self::to_static).collect()),
+            Yaml::Map(entries) => Yaml::Map(entries.iter().map(entry).collect()),
+        };
+        Node { at: self.at, value }
+    }
+
     /// A map's entries. Anything else has none.
     pub fn entries(&self) -> &[Entry<'t>] {
         match &self.value {

@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::scope::Scope;
 use crate::load::table::{Item, Table};
 use crate::{
-    Body, Encoding, EncodingFormat, Field, Http, Kind, Method, Node, Part, QueryPair, SuccessWhen, Template, nearest,
+    Body, Encoding, EncodingFormat, Field, Http, Kind, Method, Node, Part, QueryPair, SuccessWhen, Template, Types,
+    nearest,
 };
 use document::{Operation, Variable};
 
@@ -89,9 +90,9 @@ fn bind(variable: &Variable<'_>, item: Item<'_>, scope: &mut Scope<'_>) -> Optio
     };
     scope.slots[slot].is_sent = true;
     let schema = &scope.field(slot).schema;
-    if !fits(kind, &schema.kind) {
-        let message =
-            format!("the GraphQL variable `${name}` is `{kind}`, but its parameter is `{}`", schema.kind.name());
+    let declared = &scope.schema(slot).kind;
+    if !fits(&scope.types, kind, declared) {
+        let message = format!("the GraphQL variable `${name}` is `{kind}`, but its parameter is `{}`", declared.name());
         item.findings.error(at, message, "give both the same type");
     } else if kind.ends_with('!') && !variable.has_default && scope.may_be_absent(slot) {
         let message = format!("the GraphQL variable `${name}` is `{kind}`, but its parameter is optional");
@@ -104,11 +105,11 @@ fn bind(variable: &Variable<'_>, item: Item<'_>, scope: &mut Scope<'_>) -> Optio
 }
 
 /// Whether GraphQL accepts this kind of value for a type. Only its built-in types are known.
-fn fits(graphql: &str, kind: &Kind) -> bool {
+fn fits(types: &Types, graphql: &str, kind: &Kind) -> bool {
     let graphql = graphql.trim_end_matches('!');
     if let Some(item) = graphql.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
         // One value stands for a list of one.
-        return fits(item, if let Kind::Array(items) = kind { &items.kind } else { kind });
+        return fits(types, item, if let Kind::Array(items) = kind { &types.resolve(items).kind } else { kind });
     }
     let accepted: &[&str] = match graphql {
         "String" => &["string"],
