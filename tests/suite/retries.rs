@@ -86,6 +86,56 @@ async fn retry_after_is_waited_for_unless_it_is_too_long() {
     }
 }
 
+const WORDINGS: &str = "errors:
+  - {pointer: /code, equals: [daily, 20003], means: quota}
+  - {status: 403, pointer: /code, equals: burst, means: throttled, wait: {header: X-Wait, after: Retry after, ms: 90000}}
+  - {contains: Out Of Stock, means: failed}
+  - {status: 400, contains: hiccup, means: server_error}
+  - {status: 400, contains: expired, means: unauthorized}";
+
+#[tokio::test]
+async fn a_services_own_words_decide_what_is_retried() {
+    for (method, status, body, code, expected) in [
+        ("GET", 429, r#"{"code": "daily"}"#, ErrorCode::RateLimitExceeded, 1),
+        ("GET", 403, r#"{"code": 20003}"#, ErrorCode::RateLimitExceeded, 1),
+        ("POST", 403, r#"{"code": "burst", "text": "Retry after 1ms."}"#, ErrorCode::RateLimitExceeded, 3),
+        ("GET", 404, r#"{"code": "burst"}"#, ErrorCode::ExecutionFailed, 1),
+        ("GET", 500, r#""out of stock""#, ErrorCode::ExecutionFailed, 1),
+        ("GET", 403, r#""out of stock""#, ErrorCode::ExecutionFailed, 1),
+        ("GET", 400, r#""a hiccup""#, ErrorCode::ExecutionFailed, 3),
+        ("POST", 400, r#""a hiccup""#, ErrorCode::ExecutionFailed, 1),
+        ("GET", 400, r#""expired""#, ErrorCode::AuthFailed, 1),
+        ("GET", 403, r#""a secondary rate limit""#, ErrorCode::AuthFailed, 1),
+    ] {
+        let server = Server::replying([Reply::json(body).status(status)]);
+        let error = failure(tool(&server, &(retrying(method, "") + WORDINGS)).execute(json!({})).await, code);
+        assert_eq!((server.take().len(), error.is_retryable()), (expected, expected > 1), "{status} {body}");
+    }
+}
+
+#[tokio::test]
+async fn a_wait_comes_from_a_header_the_message_or_a_constant() {
+    let burst = |text: &str| Reply::json(&json!({"code": "burst", "text": text}).to_string()).status(403);
+    for (reply, seconds) in [
+        (burst("Retry after 80s").header("x-wait", "70").header("retry-after", "65"), 65..66),
+        (burst("Retry after 80s").header("x-wait", "70"), 70..71),
+        (burst("Retry after 80s"), 80..81),
+        (burst("Retry after 2100-01-01T00:00:00.000Z"), 1_000_000_000..u64::MAX),
+        (burst("Retry after a while"), 90..91),
+    ] {
+        let server = Server::replying([reply]);
+        let error = tool(&server, &(retrying("GET", "") + WORDINGS)).execute(json!({})).await.unwrap_err();
+        assert!(seconds.contains(&error.retry_after().unwrap().as_secs()), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_tool_without_rules_knows_the_common_wordings() {
+    let server = Server::replying([Reply::json(r#"{"message": "a secondary rate limit"}"#).status(403)]);
+    let call = tool(&server, "execution: {type: http, method: GET, url: MOCK/x}").execute(json!({}));
+    assert_eq!(failure(call.await, ErrorCode::RateLimitExceeded).retry_after(), Some(Duration::from_secs(60)));
+}
+
 #[tokio::test]
 async fn a_rate_limit_is_kept_for_each_client() {
     let server = Server::start();

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use hyper_util::client::proxy::matcher::Matcher;
-use matimo_spec::{Definition, Execution};
+use matimo_spec::Definition;
 use reqwest::header::{
     ACCEPT_ENCODING, AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION, RANGE,
     TRANSFER_ENCODING,
@@ -83,12 +83,7 @@ impl<'a> Exchange<'a> {
         if !self.follows_redirects && (300..400).contains(&output.status) {
             return Ok(output);
         }
-        let success_when = self.definition.and_then(|definition| match &definition.execution {
-            Execution::Http(http) => http.success_when.as_ref(),
-            _ => None,
-        });
-        let retry = self.definition.and_then(|definition| definition.retry.as_ref());
-        failure::judge(output, success_when, retry.map_or(&[], |retry| &retry.statuses), self.redactor)
+        failure::judge(output, self.definition, self.redactor)
     }
 
     /// The head of the last reply, and whether a redirect changed the method or the origin.

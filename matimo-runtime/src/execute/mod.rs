@@ -14,6 +14,7 @@ mod receive;
 mod request;
 mod retry;
 mod send;
+mod verdict;
 
 pub(crate) use capacity::wait_for_room;
 pub(crate) use exchange::{Exchange, Outgoing, Signer};
