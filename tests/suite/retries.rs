@@ -115,7 +115,7 @@ async fn a_services_own_words_decide_what_is_retried() {
 
 #[tokio::test]
 async fn a_wait_comes_from_a_header_the_message_or_a_constant() {
-    let burst = |text: &str| Reply::json(&json!({"code": "burst", "text": text}).to_string()).status(403);
+    let burst = |text: &str| Reply::json(json!({"code": "burst", "text": text})).status(403);
     for (reply, seconds) in [
         (burst("Retry after 80s").header("x-wait", "70").header("retry-after", "65"), 65..66),
         (burst("Retry after 80s").header("x-wait", "70"), 70..71),
