@@ -97,6 +97,12 @@ impl<O, P> Call<O, P> {
         self.configure(|options| options.approved = true)
     }
 
+    /// Gives the answer to a question that was [deferred](Error::deferred), so that no one is asked
+    /// and hooks see it. A denial stops the call even if it no longer requires approval.
+    pub fn answered(self, answer: Approval) -> Self {
+        self.configure(|options| options.answer = Some(answer))
+    }
+
     /// Decides this call and its steps if they require approval, in place of the client's approver.
     /// Its error is the call's; see [`Error::deferred`] for an answer that comes later.
     pub fn approver<F>(self, approver: impl Fn(ApprovalRequest) -> F + Send + Sync + 'static) -> Self

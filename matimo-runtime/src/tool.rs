@@ -2,23 +2,25 @@
 
 use std::any::Any;
 use std::fmt;
-use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
 
 use matimo_spec::Definition;
+use tokio::sync::Notify;
 
 use crate::variables::Variables;
 
 /// A handler or a client. Both know about tools, so a tool holds them without naming their types.
 pub(crate) type Opaque = Arc<dyn Any + Send + Sync>;
 
-/// How many replacements the process has made. While it stands still, no proxy goes stale.
-pub(crate) static VERSIONS: AtomicU64 = AtomicU64::new(0);
+/// Notified after any tool in the process is replaced.
+pub(crate) static REPLACED: Notify = Notify::const_new();
 
 /// Where a tool that can be replaced finds its current version.
 pub(crate) trait Replaceable: Send + Sync {
     /// The tool that a call starting now runs.
     fn current(&self, name: &str) -> Tool;
+    /// How many times its contract has changed.
+    fn generation(&self) -> u64;
     /// A new proxy, if this definition is out of date.
     fn renewed(&self, definition: &Definition) -> Option<Tool>;
 }
@@ -98,6 +100,10 @@ impl Tool {
 
     pub(crate) fn is_replaceable(&self) -> bool {
         self.inner.replaceable.is_some()
+    }
+
+    pub(crate) fn generation(&self) -> u64 {
+        self.inner.replaceable.as_ref().map_or(0, |place| place.generation())
     }
 
     /// The tool that a call starting now runs.

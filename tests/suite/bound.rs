@@ -187,13 +187,13 @@ fn every_set_sees_a_replacement() {
     binding.replace(&same_contract, &by_ticker(), answering("new")).unwrap();
     for tools in &sets {
         assert_eq!(ask(tools).unwrap_err().code(), ErrorCode::ValidationFailed);
-        assert_eq!((tools.search("valuation").len(), tools.generation()), (1, 1));
+        assert_eq!((tools.latest().search("valuation").len(), tools.generation()), (1, 1));
         assert!(format!("{:?}", tools.schemas(Dialect::Mcp)).contains("ticker"));
     }
     assert_eq!(*lone.execute(json!({"ticker": "A"})).blocking().unwrap(), "new");
     drop(sets);
-    merged.remove("other");
-    assert_eq!(merged.find("market_quote").unwrap().description(), "A valuation.");
+    assert_ne!(merged.find("market_quote").unwrap().description(), "A valuation.");
+    assert_eq!(merged.latest().find("market_quote").unwrap().description(), "A valuation.");
 }
 
 #[tokio::test]

@@ -1,158 +1,108 @@
 //! Asking the client's user to approve a call.
-//!
-//! Before 2026-07-28 the server asks while the call waits. Since then it returns the question
-//! with a sealed ticket, and the client repeats the call with the ticket and the answer.
 
-use std::collections::{HashSet, VecDeque};
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use matimo_runtime::{ApprovalRequest, Error, ErrorCode, Result};
-use rmcp::model::{
-    ClientCapabilities, ClientResult, ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction,
-    ElicitationSchema, InputRequest, InputRequiredResult, InputResponses, ProtocolVersion, RequestStateError,
-};
-use rmcp::service::{PeerRequestOptions, RequestContext};
-use rmcp::{ErrorData, RoleServer, ServiceError};
-use serde::{Deserialize, Serialize};
-use uuid::Uuid;
+use matimo_runtime::{Approval, ApprovalRequest, Error, ErrorCode, Result};
+use rmcp::ServiceError;
+use rmcp::model::{ElicitRequest, ElicitRequestParams, ElicitationSchema};
 
 use super::lock;
+use super::requester::Requester;
 use super::result::Stop;
-use super::seal::{Seal, Sealed};
+use super::ticket::{Subject, Tickets};
 
-const QUESTION_KEY: &str = "approval";
-
-#[derive(Serialize, Deserialize)]
-pub struct Ticket {
-    nonce: u128,
-    /// The digest of the question: the tool, its arguments, the reason and the rendered request.
-    shown: String,
+/// The approver of one request.
+pub struct Approver {
+    pub requester: Requester,
+    pub tickets: Arc<Tickets>,
+    /// The digest of the question that the user has accepted.
+    accepted: Mutex<Option<String>>,
+    /// The question that goes back as the request's result.
+    deferred: OnceLock<(ApprovalRequest, String)>,
 }
 
-impl Sealed for Ticket {
-    const KIND: &[u8] = b"approval";
-}
-
-pub struct Approvals {
-    seal: Arc<Seal>,
-    timeout: Duration,
-    used: Mutex<UsedTickets>,
-}
-
-/// The tickets that were handed in here and may not have expired yet.
-#[derive(Default)]
-struct UsedTickets {
-    nonces: HashSet<u128>,
-    by_age: VecDeque<(Instant, u128)>,
-}
-
-impl UsedTickets {
-    /// Whether the ticket is new.
-    fn insert(&mut self, nonce: u128, keep_for: Duration) -> bool {
-        while let Some((_, old)) = self.by_age.pop_front_if(|(used_at, _)| used_at.elapsed() > keep_for) {
-            self.nonces.remove(&old);
-        }
-        let is_new = self.nonces.insert(nonce);
-        self.by_age.extend(is_new.then(|| (Instant::now(), nonce)));
-        is_new
-    }
-}
-
-impl Approvals {
-    pub fn new(seal: Arc<Seal>, timeout: Duration) -> Self {
-        Self { seal, timeout, used: Mutex::default() }
+impl Approver {
+    pub fn new(requester: Requester, tickets: Arc<Tickets>) -> Arc<Self> {
+        Arc::new(Self { requester, tickets, accepted: Mutex::default(), deferred: OnceLock::new() })
     }
 
-    /// Takes the ticket that a repeated call brings, if the answer is yes. Without an answer, or
-    /// after the ticket has expired, there is none, and the question will be put again.
-    pub fn redeem(&self, state: Option<String>, answers: Option<InputResponses>) -> Result<Option<Ticket>, Stop> {
-        let Some(state) = state else { return Ok(None) };
-        let ticket = match self.seal.open::<Ticket>(&state) {
-            Ok(ticket) => Some(ticket),
-            Err(RequestStateError::Expired) => None,
-            Err(_) => {
-                let message = "requestState was altered, or comes from a server with another sealing key";
-                return Err(ErrorData::invalid_params(message, None).into());
-            }
-        };
-        let Some(answer) = answers.and_then(|mut answers| answers.remove(QUESTION_KEY)) else { return Ok(None) };
-        let answer = serde_json::from_value(answer)
-            .map_err(|error| ErrorData::invalid_params(format!("invalid answer in inputResponses: {error}"), None))?;
-        // Twice its lifetime allows for the clock of the replica that issued it.
-        let is_new = |ticket: &Ticket| lock(&self.used).insert(ticket.nonce, self.timeout.saturating_mul(2));
-        if !ticket.as_ref().is_none_or(is_new) {
-            return Err(denied("this approval was already answered; if it was a yes, the call may have run").into());
-        }
-        accepted(&answer)?;
-        Ok(ticket)
+    pub fn set_accepted(&self, digest: Option<String>) {
+        *lock(&self.accepted) = digest;
     }
 
-    /// Succeeds once the user has approved `request`, which a call to `tool` raised.
-    pub async fn obtain(
-        &self,
-        tool: &str,
-        request: &ApprovalRequest,
-        ticket: Option<Ticket>,
-        context: &RequestContext<RoleServer>,
-    ) -> Result<(), Stop> {
-        if request.tool != tool {
-            let obstacle = format!(
-                "it is a step of `{tool}`, which would have to start again and might repeat what it has done. The \
-                 author of `{tool}` can ask at its start, with `requires_approval`"
-            );
-            return Err(cannot_ask(request, &obstacle).into());
-        }
-        let version = context.protocol_version().unwrap_or(ProtocolVersion::V_2024_11_05);
-        if version < ProtocolVersion::V_2025_06_18 || !context.client_capabilities().as_ref().is_some_and(has_forms) {
-            return Err(cannot_ask(request, "this MCP client can't ask its user, as it lacks elicitation").into());
-        }
-        if version.has_initialize() {
-            return Ok(self.ask_and_wait(request, context).await?);
-        }
-        let shown = self.seal.digest(request)?;
-        if ticket.is_some_and(|ticket| ticket.shown == shown) {
-            return Ok(());
-        }
-        let state = self.seal.close(&Ticket { nonce: Uuid::new_v4().as_u128(), shown }, Some(self.timeout))?;
-        let questions = [(QUESTION_KEY.to_owned(), InputRequest::Elicitation(question(request)))];
-        Err(Stop::Question(Box::new(InputRequiredResult::new(Some(questions.into()), Some(state)))))
+    #[cfg(any())]
+    pub fn accepted(&self) -> Option<String> {
+        lock(&self.accepted).clone()
     }
 
-    async fn ask_and_wait(&self, request: &ApprovalRequest, context: &RequestContext<RoleServer>) -> Result<()> {
-        let options = PeerRequestOptions::with_timeout(self.timeout);
-        let asking = async {
-            context.peer.send_request_with_option(question(request).into(), options).await?.await_response().await
-        };
-        match asking.await {
-            Ok(ClientResult::ElicitResult(answer)) => accepted(&answer),
-            Ok(_) => Err(cannot_ask(request, "the MCP client's answer was not valid")),
-            Err(ServiceError::Timeout { .. }) => Err(denied("no one approved the call in time, so it was not made")),
+    pub async fn decide(self: Arc<Self>, request: ApprovalRequest) -> Result<Approval> {
+        if !self.requester.shows_forms() {
+            return Err(cannot_ask(&request, "this MCP client can't ask its user, as it lacks elicitation"));
+        }
+        if let Some(parent) = &request.step_of {
+            return self.decide_step(&request, parent).await;
+        }
+        let shown = self.digest(&request)?;
+        if lock(&self.accepted).as_ref() == Some(&shown) {
+            return Ok(self.signed(Approval::granted()));
+        }
+        if !self.requester.answers_during_call() {
+            self.deferred.get_or_init(|| (request.clone(), shown));
+            return Err(Error::deferred(request));
+        }
+        let approval = self.ask(&request).await?;
+        self.set_accepted(approval.is_granted().then_some(shown));
+        Ok(approval)
+    }
+
+    async fn decide_step(&self, request: &ApprovalRequest, parent: &str) -> Result<Approval> {
+        if self.requester.answers_during_call() {
+            return self.ask(request).await;
+        }
+        let obstacle = format!(
+            "it is a step of `{parent}`, which would have to start again and might repeat what it has done. The author \
+             of `{parent}` can ask at its start, with `requires_approval`"
+        );
+        Err(cannot_ask(request, &obstacle))
+    }
+
+    async fn ask(&self, request: &ApprovalRequest) -> Result<Approval> {
+        match self.requester.ask(question(request), self.tickets.lifetime).await {
+            Ok(true) => Ok(self.signed(Approval::granted())),
+            Ok(false) => Ok(self.declined()),
+            Err(ServiceError::Timeout { .. }) => Ok(Approval::denied().because("no one answered in time")),
             Err(error) => Err(cannot_ask(request, &format!("the MCP client failed to ask its user ({error})"))),
         }
     }
-}
 
-/// Whether the client can show a form. One that names no mode of elicitation means forms.
-pub fn has_forms(client: &ClientCapabilities) -> bool {
-    client.elicitation.as_ref().is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
+    pub fn declined(&self) -> Approval {
+        self.signed(Approval::denied().because("the user declined"))
+    }
+
+    /// The result that puts the question, if the call was deferred.
+    pub fn deferred_question(&self) -> Option<Result<Stop>> {
+        let (request, shown) = self.deferred.get()?;
+        let subject = Subject::Approval { call_id: request.id.clone(), shown: shown.clone() };
+        Some(self.tickets.issue(self.requester.principal(), subject, question(request)))
+    }
+
+    fn signed(&self, approval: Approval) -> Approval {
+        approval.by(self.requester.principal().map_or("the MCP client's user", |user| user.id()))
+    }
+
+    /// Of everything but the call's id, which the user is not shown.
+    fn digest(&self, request: &ApprovalRequest) -> Result<String> {
+        let mut shown = serde_json::to_value(request)?;
+        shown["id"].take();
+        shown.sort_all_objects();
+        Ok(self.tickets.seal.digest("question", &shown.to_string()))
+    }
 }
 
 /// A form with no fields: accepting it is the approval.
 fn question(request: &ApprovalRequest) -> ElicitRequest {
     let (message, requested_schema) = (request.to_string(), ElicitationSchema::new(Default::default()));
     ElicitRequest::new(ElicitRequestParams::FormElicitationParams { meta: None, message, requested_schema })
-}
-
-fn accepted(answer: &ElicitResult) -> Result<()> {
-    match answer.action {
-        ElicitationAction::Accept => Ok(()),
-        _ => Err(denied("the user did not approve the call, so it was not made")),
-    }
-}
-
-fn denied(message: &str) -> Error {
-    Error::new(ErrorCode::ApprovalDenied, message)
 }
 
 fn cannot_ask(ApprovalRequest { tool, reason, .. }: &ApprovalRequest, obstacle: &str) -> Error {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use matimo_runtime::{Dialect, Result, Tool, Toolset, Value};
+use matimo_runtime::{Dialect, Principal, Result, Tool, Toolset, Value};
 use rmcp::{ErrorData, model};
 use serde_json::Map;
 
@@ -17,18 +17,18 @@ pub struct Catalog {
     listings: Vec<OnceLock<model::Tool>>,
 }
 
-/// A call, with the set that makes it.
+/// The tool that a call means.
 pub struct Target {
-    pub tools: Toolset,
+    /// With the client of the user who calls it.
     pub tool: Tool,
-    pub arguments: Value,
     /// The fields that `call_tool` was asked for, if the call came that way.
     pub fields: Option<Vec<String>>,
 }
 
 impl Catalog {
     pub fn new(tools: Toolset) -> Arc<Self> {
-        Arc::new(Self { generation: tools.generation(), listings: vec![OnceLock::new(); tools.count()], tools })
+        let (generation, tools) = (tools.generation(), tools.latest());
+        Arc::new(Self { generation, listings: vec![OnceLock::new(); tools.count()], tools })
     }
 
     /// Refuses tools that a client could not tell apart.
@@ -37,28 +37,48 @@ impl Catalog {
         if has_aliases { self.tools.schemas(Dialect::Mcp).map(drop) } else { Ok(()) }
     }
 
-    /// The answer to `tools/list`. `visible` is this snapshot's set, with the asking user's client.
-    pub fn list(&self, visible: &Toolset, search_mode: bool) -> Result<Vec<model::Tool>> {
-        let offered = visible.offered();
+    /// The answer to `tools/list`.
+    pub fn list(&self, user: Option<&Principal>, search_mode: bool) -> Result<Vec<model::Tool>> {
+        let own = self.own_tools(user);
         if search_mode {
-            return Ok(search::gateway(&offered)?.list().map(listing).collect());
+            return Ok(search::gateway(own)?.list().map(listing).collect());
         }
-        let tools = self.tools.list().zip(&self.listings).filter(|(tool, _)| offered.has(tool.name()));
-        Ok(tools.map(|(tool, listed)| listed.get_or_init(|| listing(tool)).clone()).collect())
+        let offered = own.list().zip(&self.listings).filter(|(tool, _)| own.offers(tool));
+        Ok(offered.map(|(tool, listed)| listed.get_or_init(|| listing(tool)).clone()).collect())
     }
-}
 
-impl Target {
-    pub fn find(visible: Toolset, search_mode: bool, name: &str, arguments: Value) -> Result<Self, Stop> {
-        if search_mode && name == search::CALL_TOOL {
-            let Forwarded { name, arguments, fields } = Forwarded::read(arguments)?;
-            let tool = visible.find_for_model(&name)?.clone();
-            return Ok(Self { tools: visible, tool, arguments: arguments.into(), fields: Some(fields) });
-        }
-        let tools = if search_mode { search::gateway(&visible)? } else { visible };
-        let tool = tools.find_for_model(name).cloned();
-        let tool = tool.map_err(|error| ErrorData::invalid_params(error.message().to_owned(), None))?;
-        Ok(Self { tools, tool, arguments, fields: None })
+    /// The tool that a call means, and its arguments.
+    pub fn find(
+        &self,
+        user: Option<&Principal>,
+        search_mode: bool,
+        name: &str,
+        arguments: Value,
+    ) -> Result<(Target, Value), Stop> {
+        let listed = match search_mode {
+            true if name == search::CALL_TOOL => {
+                let Forwarded { name, arguments, fields } = Forwarded::read(arguments)?;
+                return Ok((Target { tool: self.offered_tool(user, &name)?, fields: Some(fields) }, arguments.into()));
+            }
+            true => search::gateway(self.own_tools(user))?.find_for_model(name).cloned(),
+            false => self.offered_tool(user, name),
+        };
+        let tool = listed.map_err(|error| ErrorData::invalid_params(error.message().to_owned(), None))?;
+        Ok((Target { tool, fields: None }, arguments))
+    }
+
+    fn offered_tool(&self, user: Option<&Principal>, name: &str) -> Result<Tool> {
+        // A whole set for the user is made only to undo an alias or to suggest another name.
+        let own = self.tools.get(name).map(|tool| match user {
+            Some(user) => tool.clone().with(&tool.client().for_principal(user.clone())),
+            None => tool.clone(),
+        });
+        own.filter(|tool| self.tools.offers(tool))
+            .map_or_else(|| self.own_tools(user).find_for_model(name).cloned(), Ok)
+    }
+
+    fn own_tools(&self, user: Option<&Principal>) -> Toolset {
+        user.into_iter().fold(self.tools.clone(), Toolset::for_principal)
     }
 }
 

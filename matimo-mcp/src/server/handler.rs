@@ -5,20 +5,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use matimo_runtime::{Error, ErrorCode, Result};
+use matimo_runtime::{Error, Result};
 use rmcp::model::*;
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::Semaphore;
 use tracing::Instrument;
 
-use super::approval::Approvals;
-use super::catalog::Target;
+use super::approval::Approver;
+use super::call::Calls;
 use super::http::Handshake;
 use super::reload::Content;
-use super::result::{self, Stop};
+use super::requester::Requester;
 use super::seal::Seal;
-use super::{Server, telemetry, verbatim};
+use super::ticket::Tickets;
+use super::{Server, telemetry};
 
 /// The most calls that may run, or wait for approval, at once. Further ones wait their turn.
 const MAX_CALLS: usize = 4096;
@@ -26,58 +27,36 @@ const MAX_CALLS: usize = 4096;
 const CLOSED_CHECK_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Handler {
-    pub seal: Arc<Seal>,
     pub content: Arc<Content>,
     pub can_change: bool,
+    pub tickets: Arc<Tickets>,
+    pub calls: Calls,
     info: ServerConfig,
-    search_mode: bool,
-    approvals: Approvals,
-    calls: Semaphore,
+    room: Semaphore,
 }
 
 impl Handler {
-    pub fn new(server: &Server) -> Result<Arc<Self>> {
+    pub fn new(server: &Server) -> Result<Self> {
         let (seal, content) = (Arc::new(Seal::new(server.sealing_key.clone())?), server.content.clone());
         content.catalog().check()?;
         let mut info = ServerConfig::new(capabilities(&content));
         info.server_info = Implementation::new(&server.name, &server.version);
         info.instructions.clone_from(&server.instructions);
-        Ok(Arc::new(Self {
-            info,
-            search_mode: server.search_mode,
-            approvals: Approvals::new(seal.clone(), server.approval_timeout),
-            calls: Semaphore::new(MAX_CALLS),
+        // The first client's store is kept, or a reload could forget which tickets were used.
+        let storage = content.catalog().tools.client().storage().clone();
+        Ok(Self {
             can_change: content.can_change(),
+            tickets: Arc::new(Tickets { seal, storage, lifetime: server.approval_timeout }),
+            calls: Calls {
+                content: content.clone(),
+                search_mode: server.search_mode,
+                #[cfg(any())]
+                consent: None,
+            },
             content,
-            seal,
-        }))
-    }
-
-    async fn call(
-        &self,
-        request: CallToolRequestParams,
-        context: &RequestContext<RoleServer>,
-    ) -> Result<CallToolResult, Stop> {
-        let _running = self.calls.acquire().await.map_err(Error::failed)?;
-        let arguments = request.arguments.unwrap_or_default().into();
-        let rounded = verbatim::rounded_number(&arguments, &context.extensions);
-        let visible = self.content.catalog().tools.clone();
-        let Target { tools, tool, arguments, fields } =
-            Target::find(visible, self.search_mode, &request.name, arguments)?;
-        let name = tool.name();
-        if let Some(complaint) = rounded {
-            return Err(Error::new(ErrorCode::ValidationFailed, format!("an argument for `{name}` {complaint}")).into());
-        }
-        let ticket = self.approvals.redeem(request.request_state, request.input_responses)?;
-        let reply = match tools.execute_for_model(name, arguments).await {
-            Ok(reply) => reply,
-            Err(error) => {
-                let Some(shown) = error.approval_request() else { return Err(error.into()) };
-                Box::pin(self.approvals.obtain(name, shown, ticket, context)).await?;
-                tools.execute_for_model(name, shown.arguments.clone()).approved().await?
-            }
-        };
-        Ok(result::success(&reply, fields.as_deref(), context))
+            info,
+            room: Semaphore::new(MAX_CALLS),
+        })
     }
 
     /// Skills are the only resources.
@@ -120,7 +99,9 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<InitializeResult, ErrorData> {
         let agreed = self.negotiate_initialize(&client)?;
-        Handshake::record(&context.extensions, &client, &agreed.protocol_version);
+        let requester = Requester(context);
+        let owner = self.tickets.seal.owner(requester.principal());
+        Handshake::record(&requester.0.extensions, &client, &agreed.protocol_version, owner);
         Ok(agreed)
     }
 
@@ -132,8 +113,7 @@ impl ServerHandler for Handler {
         let _span = telemetry::request_span("tools/list", None, &context).entered();
         refuse_cursor(page)?;
         self.content.refresh();
-        let catalog = self.content.catalog();
-        let listed = catalog.list(&catalog.tools, self.search_mode);
+        let listed = self.content.catalog().list(Requester(context).principal(), self.calls.search_mode);
         Ok(ListToolsResult::with_all_items(listed.map_err(|error| ErrorData::internal_error(error.to_string(), None))?))
     }
 
@@ -143,11 +123,16 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let span = telemetry::request_span("tools/call", Some(&request.name), &context);
+        let approver = Approver::new(Requester(context), self.tickets.clone());
         // It is boxed, as rmcp moves this future several times.
-        let call = Box::pin(self.call(request, &context)).instrument(span.clone());
+        let call = Box::pin(async {
+            let _running = self.room.acquire().await.map_err(Error::failed)?;
+            self.calls.answer(request, &approver).await
+        });
         // rmcp only signals a cancellation. Dropping the call is what stops its request or command.
         let cancelled = || Err(Error::failed("the call was cancelled, and may have taken effect").into());
-        match context.ct.run_until_cancelled(call).await.unwrap_or_else(cancelled) {
+        match approver.requester.0.ct.run_until_cancelled(call.instrument(span.clone())).await.unwrap_or_else(cancelled)
+        {
             Ok(result) => Ok(result.into()),
             Err(stop) => {
                 telemetry::record_stop(&span, &stop);

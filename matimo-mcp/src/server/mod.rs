@@ -1,11 +1,15 @@
 //! The server: [`Server`] configures it, `handler` answers requests, and `stdio` and `http` carry them.
 
 mod approval;
+mod call;
 mod catalog;
 mod handler;
 mod http;
 mod message;
+mod over_http;
+mod progress;
 mod reload;
+mod requester;
 mod result;
 mod seal;
 mod search;
@@ -13,10 +17,10 @@ mod search;
 mod skills;
 mod stdio;
 mod telemetry;
+mod ticket;
 mod verbatim;
 
 use std::fmt;
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -25,7 +29,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 
 use self::handler::Handler;
 pub use self::http::Listener;
-use self::http::{Access, Authentication, ConnectionLimits};
+use self::over_http::HttpSettings;
 use self::reload::Content;
 pub use self::reload::Reloader;
 
@@ -52,8 +56,7 @@ pub struct Server {
     approval_timeout: Duration,
     max_message_bytes: usize,
     sealing_key: Option<Vec<u8>>,
-    access: Access,
-    connections: ConnectionLimits,
+    http: HttpSettings,
 }
 
 impl Server {
@@ -75,8 +78,7 @@ impl Server {
             approval_timeout: Duration::from_secs(300),
             max_message_bytes: 16 << 20,
             sealing_key: variable(KEY_VARIABLE),
-            access: Access { authentication: variable(TOKEN_VARIABLE).map(Authentication::Token), ..Access::default() },
-            connections: ConnectionLimits::default(),
+            http: HttpSettings::new(variable(TOKEN_VARIABLE)),
         }
     }
 
@@ -130,52 +132,6 @@ impl Server {
         Self { sealing_key: Some(key.into()), ..self }
     }
 
-    /// The token, of at least 16 characters, that HTTP clients must present.
-    pub fn bearer_token(mut self, token: impl Into<String>) -> Self {
-        self.access.authentication = Some(Authentication::Token(token.into().trim().into()));
-        self
-    }
-
-    /// Lets HTTP clients in without a token. Any program on the machine can then call the tools
-    /// with your credentials, and approve its own calls. The address must be a loopback one.
-    pub fn allow_unauthenticated(mut self) -> Self {
-        self.access.authentication = Some(Authentication::Disabled);
-        self
-    }
-
-    /// Whether a way to authenticate HTTP clients has been chosen, here or in the environment.
-    pub fn has_authentication(&self) -> bool {
-        self.access.authentication.is_some()
-    }
-
-    /// How long a connection to a [`Listener`] may be held up by its client, which has sent no
-    /// whole request or is not reading its response; 15 seconds by default.
-    pub fn idle_timeout(mut self, timeout: Duration) -> Self {
-        self.connections.idle_timeout = timeout;
-        self
-    }
-
-    /// How many connections a [`Listener`] serves at once, while others wait. By default it is
-    /// three eighths of the process's limit on open files, and at most 16,384.
-    pub fn max_connections(mut self, count: usize) -> Self {
-        self.connections.max_connections = count;
-        self
-    }
-
-    /// Accepts this `Host`, with or without a port, as well as loopback names. With a bearer
-    /// token and no host named, any is accepted.
-    pub fn allow_host(mut self, host: impl Into<String>) -> Self {
-        self.access.hosts.push(host.into());
-        self
-    }
-
-    /// Accepts requests from web pages of this origin, such as `https://app.example`, as well as
-    /// from loopback ones.
-    pub fn allow_origin(mut self, origin: impl Into<String>) -> Self {
-        self.access.origins.push(origin.into());
-        self
-    }
-
     /// Serves on stdin and stdout until the client hangs up. Nothing else may print to stdout.
     ///
     /// Before it returns, the calls that it cancelled get up to five seconds to clean up, as a
@@ -208,16 +164,6 @@ impl Server {
         self.serving(Box::new(input), Box::new(output))?.await
     }
 
-    /// Listens for Streamable HTTP.
-    ///
-    /// # Errors
-    ///
-    /// Fails if there is no [bearer token](Self::bearer_token), if a setting is not valid, or if the
-    /// address can't be bound.
-    pub async fn bind(self, address: impl Into<SocketAddr>) -> Result<Listener> {
-        self.listen(address.into())
-    }
-
     /// The server as rmcp's handler, to serve over any of rmcp's transports or your own. That
     /// transport decides who is let in, and it rounds a number that a 64-bit float can't hold.
     ///
@@ -225,19 +171,13 @@ impl Server {
     ///
     /// Fails if a setting is not valid.
     pub fn into_handler(self) -> Result<impl rmcp::ServerHandler + Clone> {
-        Handler::new(&self)
+        Handler::new(&self).map(Arc::new)
     }
 
-    // A generic or `async` function is compiled in the crate that calls it, at every build of that
-    // crate. These two are neither, so that rmcp's machinery is compiled here, once.
-
+    /// A generic or `async` function is compiled in the crate that calls it, at every build of that
+    /// crate. This one is neither, so that rmcp's machinery is compiled here, once.
     fn serving(self, input: stdio::Input, output: stdio::Output) -> Result<BoxFuture<'static, Result<()>>> {
-        Ok(Box::pin(stdio::serve(Handler::new(&self)?, input, output, self.max_message_bytes)))
-    }
-
-    fn listen(self, address: SocketAddr) -> Result<Listener> {
-        let (handler, config) = (Handler::new(&self)?, self.access.config(address)?);
-        Listener::bind(address, http::routes(handler, self.access, config, self.max_message_bytes), self.connections)
+        Ok(Box::pin(stdio::serve(Arc::new(Handler::new(&self)?), input, output, self.max_message_bytes)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use matimo_runtime::Result;
+use matimo_runtime::{Principal, Result};
 use rmcp::model::{RequestStateCodec, RequestStateError, SealOptions};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -35,10 +35,13 @@ impl Seal {
         self.0.open_json_with(sealed, T::KIND)
     }
 
-    /// A short text that only equal values share, whatever the order of their keys.
-    pub fn digest(&self, value: &impl Serialize) -> Result<String> {
-        let mut value = serde_json::to_value(value)?;
-        value.sort_all_objects();
-        Ok(self.0.seal_with(&[], &SealOptions::new().associated_data(value.to_string().as_bytes())))
+    /// A short text that only this key makes from this text, for this purpose.
+    pub fn digest(&self, purpose: &str, text: &str) -> String {
+        self.0.seal_with(&[], &SealOptions::new().associated_data(format!("{purpose}\0{text}").as_bytes()))
+    }
+
+    /// Ties sealed state, which its holder can read, to a user without naming them.
+    pub fn owner(&self, user: Option<&Principal>) -> Option<String> {
+        user.map(|user| self.digest("owner", user.id()))
     }
 }

@@ -11,9 +11,9 @@ pub const CALL_TOOL: &str = "call_tool";
 
 /// The two tools. `call_tool` is only a description: the server forwards its calls itself, so that
 /// approval is asked for the tool that is meant.
-pub fn gateway(tools: &Toolset) -> Result<Toolset> {
-    let (searched, offered) = (tools.clone(), &tools.offered());
-    let search = move |query: Query, _: Context| std::future::ready(Ok(query.answer(&searched)));
+pub fn gateway(tools: Toolset) -> Result<Toolset> {
+    let offered = &tools.offered();
+    let search = move |query: Query, _: Context| std::future::ready(Ok(query.answer(&tools)));
     let mut gateway = Toolset::new().with(&Client::new());
     gateway.register(Tool::new(search_tools(offered)).bind(search)?)?;
     gateway.register(Tool::new(call_tool(offered)).bind(forwarded_instead)?)?;
@@ -33,8 +33,8 @@ struct Query {
 
 impl Query {
     fn answer(self, tools: &Toolset) -> Value {
-        let (mut matches, offered) = (tools.search(&self.query), tools.offered());
-        matches.retain(|tool| offered.has(tool.name()));
+        let mut matches = tools.search(&self.query);
+        matches.retain(|tool| tools.offers(tool));
         let best: Vec<_> = matches.iter().take(self.limit).map(|tool| tool.schema(Dialect::Mcp)).collect();
         json!({"matches": matches.len(), "tools": best})
     }

@@ -29,6 +29,15 @@ impl Tool {
         if starts_well && is_made_of(name, symbols, longest) { name.into() } else { tool_alias(name).into() }
     }
 
+    /// [`execute`](Self::execute) with the arguments that a model sent, as
+    /// [`Toolset::execute_for_model`] does once it has found an offered tool.
+    pub fn execute_for_model(&self, arguments: Value) -> Call<Value, Paged<Value>> {
+        let tool = self.clone().current();
+        continuation::call(tool.definition(), arguments, |arguments| {
+            tool.execute(tool.arguments_from_model(arguments)).made_by(crate::Caller::Model)
+        })
+    }
+
     /// A model's arguments with the real name of each parameter in place of its alias.
     pub fn arguments_from_model(&self, mut arguments: Value) -> Value {
         let Definition { parameters, types, .. } = self.definition();
@@ -56,12 +65,7 @@ impl Toolset {
     /// [`execute`](Self::execute) for a call that a model made: it reaches only offered tools, and
     /// understands the aliases in their schemas and the `_continue` that a note on a cut reply gives.
     pub fn execute_for_model(&self, name: &str, arguments: Value) -> Call<Value, Paged<Value>> {
-        match self.find_for_model(name) {
-            Ok(tool) => continuation::call(tool.definition(), arguments, |arguments| {
-                self.execute(tool.name(), tool.arguments_from_model(arguments)).made_by(crate::Caller::Model)
-            }),
-            Err(error) => Call::new(Err(error)),
-        }
+        self.find_for_model(name).map_or_else(|error| Call::new(Err(error)), |tool| tool.execute_for_model(arguments))
     }
 }
 

@@ -105,10 +105,12 @@ impl Binding {
                 .with_detail("fingerprint", &*version.fingerprint));
         }
         check_fit(&version.tools, &tools)?;
-        let replaced = std::mem::replace(&mut *version, Version::new(tools, fingerprint));
+        let next = version.next(tools, fingerprint);
+        let replaced = std::mem::replace(&mut *version, next);
         let revision = Revision::of(&version);
         // What the old invoker holds may run code of its own as it goes, so the lock goes first.
         drop(version);
+        crate::tool::REPLACED.notify_waiters();
         drop(replaced);
         Ok(revision)
     }

@@ -3,28 +3,36 @@
 //! A set holds a stand-in, with a definition and no handler. Each call swaps it for the tool that
 //! is in place when the call starts, and keeps that one to its end.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, RwLock};
 
 use indexmap::IndexMap;
 
 use matimo_spec::Definition;
 
-use crate::tool::{Replaceable, Tool, VERSIONS};
+use crate::tool::{Replaceable, Tool};
 use crate::util::unpoisoned;
 
 /// Tools that are replaced together. Every version of them has the same names.
 pub(crate) struct Version {
+    /// Unique in the process.
     pub number: u64,
+    /// How many times the contract has changed.
+    pub generation: u64,
     pub tools: IndexMap<String, Tool>,
     pub fingerprint: String,
 }
 
 impl Version {
-    /// To replace another, call this under the write lock: whoever sees the new count then waits
-    /// for the new tools.
     pub fn new(tools: IndexMap<String, Tool>, fingerprint: String) -> Self {
-        Self { number: VERSIONS.fetch_add(1, Ordering::SeqCst) + 1, tools, fingerprint }
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        Self { number: COUNT.fetch_add(1, Ordering::Relaxed), generation: 0, tools, fingerprint }
+    }
+
+    /// The version that follows this one.
+    pub fn next(&self, tools: IndexMap<String, Tool>, fingerprint: String) -> Self {
+        let has_changed = tools.iter().any(|(name, tool)| tool.definition() != self.tools[name].definition());
+        Self { generation: self.generation + u64::from(has_changed), ..Self::new(tools, fingerprint) }
     }
 }
 
@@ -44,6 +52,10 @@ impl Version {
 impl Replaceable for Place {
     fn current(&self, name: &str) -> Tool {
         unpoisoned(self.current.read()).tools[name].clone()
+    }
+
+    fn generation(&self) -> u64 {
+        unpoisoned(self.current.read()).generation
     }
 
     fn renewed(&self, definition: &Definition) -> Option<Tool> {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::approval::Approver;
 use crate::auth::Given;
-use crate::call_info::Caller;
+use crate::call_info::{Approval, Caller};
 use crate::client::Client;
 use crate::context::{Context, ProgressListener};
 use crate::error::Result;
@@ -38,6 +38,8 @@ pub(crate) struct Options {
     pub timeout: Option<Duration>,
     pub credentials: Given,
     pub approved: bool,
+    /// An answer that came before the call.
+    pub answer: Option<Approval>,
     pub approver: Option<Approver>,
     pub on_progress: Option<ProgressListener>,
     pub idempotency_key: Option<String>,

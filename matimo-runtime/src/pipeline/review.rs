@@ -32,6 +32,7 @@ impl Job {
                 let message = format!("the call to `{}` was refused: {reason}", call.tool());
                 Err(Error::new(ErrorCode::PolicyDenied, message).with_detail("reason", reason))
             }
+            _ if let Some(answer) = options.answer.clone() => self.accept(answer, None),
             (Decision::Allow, _) => Ok(()),
             (Decision::Ask(_), Review::Approved(_)) => {
                 let inherited = approving_parent.and_then(|parent| parent.info().approval().cloned());

@@ -1,8 +1,8 @@
 //! Tools by name.
 
-mod current;
 #[cfg(feature = "discover")]
 mod discover;
+mod latest;
 #[cfg(feature = "load")]
 mod load;
 mod search;
@@ -20,13 +20,14 @@ pub use search::Routed;
 
 #[cfg(feature = "discover")]
 pub use self::discover::Pack;
+use crate::call_info::Principal;
 use crate::{Call, Client, Error, ErrorCode, HandlerFn, Paged, Result, Tool};
 
 /// Tools with distinct names, in a stable order. Clones are cheap, and changing one leaves the
 /// others as they are.
 #[derive(Clone, Default)]
 pub struct Toolset {
-    shared: current::Current,
+    shared: Arc<Shared>,
     bound: Option<Arc<Bound>>,
     offers_deprecated: bool,
     offers_drafts: bool,
@@ -36,7 +37,7 @@ pub struct Toolset {
 struct Bound {
     client: Client,
     /// Made on first use, so that `with` and `execute` cost the same for any number of tools.
-    tools: OnceLock<current::Current>,
+    tools: OnceLock<IndexMap<String, Tool>>,
 }
 
 /// The tools, and what is worked out from them on first use.
@@ -60,14 +61,17 @@ impl Toolset {
 
     pub(crate) fn from_distinct(tools: impl Iterator<Item = Tool>) -> Self {
         let by_name: IndexMap<_, _> = tools.map(|tool| (tool.name().to_owned(), tool)).collect();
-        Self { shared: by_name.into(), ..Self::default() }
+        Self { shared: Arc::new(by_name.into()), ..Self::default() }
     }
 
     /// Changes this set's own copy of the tools, and forgets what was worked out from them.
     fn edit<T>(&mut self, change: impl FnOnce(&mut IndexMap<String, Tool>) -> T) -> T {
-        let mut tools = self.shared.take_tools();
+        let mut tools = match Arc::get_mut(&mut self.shared) {
+            Some(shared) => std::mem::take(&mut shared.tools),
+            None => self.shared.tools.clone(),
+        };
         let result = change(&mut tools);
-        self.shared = tools.into();
+        self.shared = Arc::new(tools.into());
         self.set_client(self.bound.as_ref().map(|bound| bound.client.clone()));
         result
     }
@@ -88,7 +92,7 @@ impl Toolset {
     pub(crate) fn tools(&self) -> &IndexMap<String, Tool> {
         let Some(bound) = &self.bound else { return &self.shared.tools };
         let lent = || self.shared.tools.iter().map(|(name, tool)| (name.clone(), self.lend(tool.clone())));
-        &bound.tools.get_or_init(|| lent().collect::<IndexMap<_, _>>().into()).tools
+        bound.tools.get_or_init(|| lent().collect())
     }
 
     /// Makes all of this set's tools use `client`. They keep it when they leave the set.
@@ -98,6 +102,18 @@ impl Toolset {
             self.edit(|tools| tools.values_mut().for_each(|tool| tool.client = None));
         }
         self.set_client(Some(client.clone()));
+        self
+    }
+
+    /// Makes all of this set's calls for `user`, each on the client that it would have used.
+    #[must_use]
+    pub fn for_principal(mut self, user: &Principal) -> Self {
+        let own = self.shared.tools.values().filter(|tool| tool.client.is_some());
+        let own: Vec<_> = own.map(|tool| tool.clone().with(&tool.client().for_principal(user.clone()))).collect();
+        if !own.is_empty() {
+            self.extend(own);
+        }
+        self.set_client(Some(self.client().for_principal(user.clone())));
         self
     }
 
@@ -237,7 +253,8 @@ impl Toolset {
     #[must_use]
     pub fn offered(&self) -> Self {
         let is_offered = |tool: &Tool| self.offers(tool);
-        if self.list().all(is_offered) { self.clone() } else { self.clone().filter(is_offered) }
+        let latest = self.latest();
+        if latest.list().all(is_offered) { latest } else { latest.filter(is_offered) }
     }
 
     /// Whether the tool is among the [`offered`](Self::offered) ones.

@@ -1,7 +1,8 @@
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 use matimo::mcp::Server;
+use matimo::{CallInfo, Decision, Ending, Outcome};
 
 use super::peer::Peer;
 use super::*;
@@ -154,10 +155,16 @@ async fn a_handler_is_not_started_again_for_the_approval_of_a_step() {
         context.call(named("delete", DELETE).execute(json!({"id": 1}))).await.map(drop)
     };
     let mock = Mock::start();
-    let mut peer =
-        Peer::connect(Server::new(toolset(&mock, [named("tidy", FUNCTION).bind(steps).unwrap()])), OLD).await;
+    let tools = toolset(&mock, [named("tidy", FUNCTION).bind(steps).unwrap()]);
+    let mut peer = Peer::connect(Server::new(tools.clone()), NEW).await;
     assert_fails(&peer.call(json!({"name": "tidy"})).await, "it is a step of `tidy`");
     assert_eq!(mock.only().method, "GET");
+
+    let mut peer = Peer::connect(Server::new(tools), OLD).await;
+    let question = peer.call(json!({"name": "tidy"})).await;
+    peer.send(answer(&question, "accept")).await;
+    text(&peer.receive().await);
+    assert_eq!(mock.take().iter().map(|request| &*request.method).collect::<Vec<_>>(), ["GET", "DELETE"]);
 }
 
 #[tokio::test]
@@ -176,4 +183,59 @@ execution: {type: http, method: POST, url: 'https://api.example/things', body: {
     }
     assert!(mock.take().is_empty());
     tools.execute("wipe", json!({})).await.unwrap();
+}
+
+#[tokio::test]
+async fn hooks_see_one_call_with_its_answer() {
+    for revision in [OLD, NEW] {
+        for (action, ending) in [("accept", Ending::Succeeded), ("decline", Ending::Denied)] {
+            let (mock, began, ended) =
+                (Mock::start(), Arc::new(Mutex::new(Vec::new())), Arc::new(Mutex::new(Vec::new())));
+            let (before, after) = (began.clone(), ended.clone());
+            let client = support::client(&mock)
+                .before(move |call: CallInfo| {
+                    before.lock().unwrap().push(call.id().to_owned());
+                    std::future::ready(Decision::Allow)
+                })
+                .after(move |call: &CallInfo, outcome: &Outcome| {
+                    let is_granted = call.approval().map(|approval| approval.is_granted());
+                    after.lock().unwrap().push((call.id().to_owned(), outcome.ending, is_granted));
+                });
+            let mut peer = Peer::connect(Server::new(things(&mock).with(&client.build().unwrap())), revision).await;
+            let question = peer.call(deletion(1)).await;
+            assert!(ended.lock().unwrap().is_empty());
+            match revision {
+                NEW => drop(peer.start("tools/call", answered(deletion(1), &question, action)).await),
+                _ => peer.send(answer(&question, action)).await,
+            }
+            assert_eq!(peer.receive().await["result"]["isError"], action == "decline");
+            let mut ids = began.lock().unwrap().clone();
+            ids.dedup();
+            let [id] = &ids[..] else { panic!("{ids:?}") };
+            assert_eq!(*ended.lock().unwrap(), [(id.clone(), ending, Some(action == "accept"))]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_no_stops_a_call_that_would_no_longer_ask() {
+    let runs = Arc::new(AtomicUsize::new(0));
+    let counter = runs.clone();
+    let asks_once = move |_: Value, context: Context| match counter.fetch_add(1, Ordering::Relaxed) {
+        0 => context.require_approval("it overwrites a file"),
+        _ => Ok(()),
+    };
+    let tools = toolset(&Mock::start(), [named("save", FUNCTION).bind(asks_once).unwrap()]);
+    let (mut peer, call) = (Peer::connect(Server::new(tools), NEW).await, json!({"name": "save"}));
+    let question = peer.call(call.clone()).await;
+    assert_fails(&peer.call(answered(call, &question, "decline")).await, "APPROVAL_DENIED");
+    assert_eq!(runs.load(Ordering::Relaxed), 1);
+}
+
+#[tokio::test]
+async fn the_clients_own_approver_is_asked_instead() {
+    let mock = Mock::start();
+    let client = support::client(&mock).approver(async |_| false).build().unwrap();
+    let mut peer = Peer::connect(Server::new(things(&mock).with(&client)), NEW).await;
+    assert_fails(&peer.call(deletion(1)).await, "APPROVAL_DENIED");
 }

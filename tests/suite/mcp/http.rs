@@ -195,3 +195,25 @@ async fn an_answer_that_goes_astray_approves_nothing() {
     text(&next(&mut one).await);
     assert_eq!(mock.only().path(), "/things/1");
 }
+
+#[tokio::test]
+async fn with_a_shared_store_a_ticket_works_once_and_an_answer_reaches_the_replica_that_asked() {
+    let mock = Mock::start();
+    let tools = things(&mock);
+    let replica = || Replica::start(Server::new(tools.clone()).sealing_key(KEY));
+    let (first, second) = (replica().await, replica().await);
+
+    let approved = answered(deletion(1), &next(&mut send(first.call(deletion(1))).await).await, "accept");
+    let reply = async |replica: &Replica| next(&mut send(replica.call(approved.clone())).await).await;
+    let replies: [Value; 2] = tokio::join!(reply(&first), reply(&second)).into();
+    assert_eq!(replies.iter().filter(|reply| reply.to_string().contains("already answered")).count(), 1);
+    assert_eq!(mock.only().path(), "/things/1");
+
+    let (session, other_session) = (first.session(OLD, with_forms()).await, first.session(OLD, with_forms()).await);
+    let mut calling = first.call_in(&session, deletion(2)).await;
+    let question = next(&mut calling).await;
+    second.tell(&other_session, answer(&question, "decline")).await;
+    second.tell(&session, answer(&question, "accept")).await;
+    text(&next(&mut calling).await);
+    assert_eq!(mock.only().path(), "/things/2");
+}

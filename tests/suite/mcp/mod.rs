@@ -7,6 +7,7 @@ mod connections;
 mod framing;
 mod http;
 mod peer;
+mod progress;
 mod reload;
 mod replica;
 mod results;
@@ -14,6 +15,7 @@ mod search;
 #[cfg(feature = "mcp-skills")]
 mod skills;
 mod stdio;
+mod users;
 
 use std::time::Duration;
 

@@ -21,9 +21,13 @@ impl Replica {
     pub async fn start(server: Server) -> Self {
         let server = if server.has_authentication() { server } else { server.allow_unauthenticated() };
         let listener = server.bind(([127, 0, 0, 1], 0)).await.unwrap();
+        Self::at(listener.url(), tokio::spawn(listener.serve()).abort_handle())
+    }
+
+    pub fn at(url: String, serving: AbortHandle) -> Self {
         let tls = crate::support::tls_without_roots();
-        let http = reqwest::Client::builder().no_proxy().tls_backend_preconfigured(tls).build().unwrap();
-        Self { url: listener.url(), http, serving: tokio::spawn(listener.serve()).abort_handle() }
+        let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+        Self { url, http: http.tls_backend_preconfigured(tls).build().unwrap(), serving }
     }
 
     pub fn to(&self, method: Method) -> RequestBuilder {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
-use axum::http::header::{CONTENT_TYPE, WWW_AUTHENTICATE};
+use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -17,7 +17,7 @@ use rmcp::transport::common::http_header::{HEADER_MCP_PROTOCOL_VERSION, HEADER_S
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio_util::sync::DropGuard;
 
-use super::access::Access;
+use super::access::Authentication;
 use super::activity::{Activity, Phase};
 use super::sessions::{Handshake, Sessions};
 use crate::server::handler::Handler;
@@ -25,7 +25,7 @@ use crate::server::message;
 use crate::server::verbatim::{self, Sent};
 
 struct Endpoint {
-    access: Access,
+    authentication: Authentication,
     max_message_bytes: usize,
     can_change: bool,
     sessions: Arc<Sessions>,
@@ -37,7 +37,7 @@ struct Endpoint {
 
 pub fn routes(
     handler: Arc<Handler>,
-    access: Access,
+    authentication: Authentication,
     config: StreamableHttpServerConfig,
     max_message_bytes: usize,
 ) -> Router {
@@ -51,7 +51,7 @@ pub fn routes(
     let (in_session, sessionless) = (service(true), service(false));
     let _stop_on_drop = config.cancellation_token.drop_guard();
     let endpoint = Endpoint {
-        access,
+        authentication,
         max_message_bytes,
         can_change: handler.can_change,
         sessions,
@@ -64,9 +64,12 @@ pub fn routes(
 
 async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
     let (mut head, body) = request.into_parts();
-    if !endpoint.access.admits(&head.headers) {
-        let advice = "Unauthorized: send the server's token as `Authorization: Bearer TOKEN`";
-        return (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], advice).into_response();
+    if let Err(refusal) = endpoint.authentication.admit(&mut head).await {
+        return refusal;
+    }
+    // As for a session that has ended, so that the client starts one of its own.
+    if endpoint.sessions.is_anothers(&head) {
+        return (StatusCode::NOT_FOUND, "Not Found: this user has no such session").into_response();
     }
     // The other way to fail is a client that has gone, and won't hear of it.
     let Ok(body) = axum::body::to_bytes(body, endpoint.max_message_bytes).await else {

@@ -33,6 +33,7 @@ const CROWDED_IDLE_TIMEOUT: Duration = Duration::from_millis(500);
 /// How often to look for room, and to try again after `accept` has failed.
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
+#[derive(Clone, Copy)]
 pub struct ConnectionLimits {
     pub max_connections: usize,
     pub idle_timeout: Duration,
@@ -66,8 +67,7 @@ struct Connections {
 }
 
 impl Listener {
-    pub(in crate::server) fn bind(address: SocketAddr, routes: Router, limits: ConnectionLimits) -> Result<Self> {
-        let socket = listen(address).map_err(|error| Error::failed(format!("can't listen on {address}: {error}")))?;
+    pub(in crate::server) fn new(socket: TcpListener, routes: Router, limits: ConnectionLimits) -> Result<Self> {
         let connections = Connections {
             routes: TowerToHyperService::new(routes.route("/health", get(StatusCode::OK)).with_state(())),
             room: Arc::new(Semaphore::new(limits.max_connections.clamp(1, Semaphore::MAX_PERMITS))),
@@ -161,12 +161,15 @@ impl Connections {
     }
 }
 
-fn listen(address: SocketAddr) -> io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
-    // On Windows this option would let another program take the port.
-    socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind(address)?;
-    socket.listen(BACKLOG)
+pub fn listen(address: SocketAddr) -> Result<TcpListener> {
+    let listen = || -> io::Result<_> {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+        // On Windows this option would let another program take the port.
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        socket.listen(BACKLOG)
+    };
+    listen().map_err(|error| Error::failed(format!("can't listen on {address}: {error}")))
 }
 
 impl fmt::Debug for Listener {

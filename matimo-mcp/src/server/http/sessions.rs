@@ -18,15 +18,17 @@ use rmcp::model::{
     ServerNotification,
 };
 use rmcp::service::serve_directly_with_ct;
+use rmcp::transport::common::http_header::HEADER_SESSION_ID;
 use rmcp::transport::streamable_http_server::session::never::NeverTransport;
 use rmcp::transport::streamable_http_server::session::{ServerSseMessage, SessionId, SessionManager};
 use serde::{Deserialize, Serialize};
-use tokio_util::sync::CancellationToken;
+use tokio_util::sync::{CancellationToken, DropGuard};
 use uuid::Uuid;
 
+use super::relay::Relay;
 use crate::server::handler::Handler;
+use crate::server::lock;
 use crate::server::seal::Sealed;
-use crate::server::{approval, lock};
 
 /// How many ended sessions are remembered, in order to refuse them. An id grants no access, so
 /// forgetting one does no harm.
@@ -34,13 +36,15 @@ const MAX_ENDED: usize = 1024;
 
 #[derive(Serialize, Deserialize)]
 struct Session {
-    nonce: u128,
+    nonce: String,
     version: ProtocolVersion,
-    can_ask: bool,
+    shows_forms: bool,
+    opens_urls: bool,
+    owner: Option<String>,
 }
 
 impl Sealed for Session {
-    const KIND: &[u8] = b"session";
+    const KIND: &[u8] = b"session-v2";
 }
 
 /// Travels with an HTTP request, and comes back filled if that was an `initialize`.
@@ -48,36 +52,55 @@ impl Sealed for Session {
 pub struct Handshake(Arc<OnceLock<Session>>);
 
 impl Handshake {
-    pub fn record(extensions: &Extensions, client: &InitializeRequestParams, version: &ProtocolVersion) {
+    pub fn record(
+        extensions: &Extensions,
+        client: &InitializeRequestParams,
+        version: &ProtocolVersion,
+        owner: Option<String>,
+    ) {
         let Some(handshake) = extensions.get::<Parts>().and_then(|http| http.extensions.get::<Self>()) else { return };
-        let can_ask = approval::has_forms(&client.capabilities);
-        handshake.0.get_or_init(|| Session { nonce: Uuid::new_v4().as_u128(), version: version.clone(), can_ask });
+        let modes = client.capabilities.elicitation.as_ref();
+        handshake.0.get_or_init(|| Session {
+            nonce: Uuid::new_v4().simple().to_string(),
+            version: version.clone(),
+            shows_forms: modes.is_some_and(ElicitationCapability::supports_form),
+            opens_urls: modes.is_some_and(ElicitationCapability::supports_url),
+            owner,
+        });
     }
 }
 
 pub struct Sessions {
     handler: Arc<Handler>,
     running: Arc<Running>,
+    relay: Relay,
     ended: Mutex<VecDeque<SessionId>>,
 }
 
-/// The requests in progress, each under the random id that the client sees on its question. With
-/// counted ids, an answer that went to the wrong replica could approve another call.
+/// The requests in progress, each under a random key.
 type Running = Mutex<HashMap<RequestId, Route>>;
 
 struct Route {
     session: SessionId,
     request: RequestId,
-    /// rmcp's id for the question that awaits an answer.
-    question: Option<RequestId>,
+    questions: Vec<Question>,
     inbox: UnboundedSender<ClientJsonRpcMessage>,
     stop: CancellationToken,
+}
+
+/// A question that awaits its answer.
+struct Question {
+    /// What the client sees. rmcp counts its ids, so with those an answer could approve another call.
+    public_id: RequestId,
+    own_id: RequestId,
+    _stop_listening: DropGuard,
 }
 
 /// The handler's side of one request. Dropping it cancels the call.
 struct Exchange {
     id: RequestId,
     running: Arc<Running>,
+    relay: Relay,
     outbox: UnboundedReceiver<ServerJsonRpcMessage>,
 }
 
@@ -86,12 +109,28 @@ impl Exchange {
         let mut message = self.outbox.next().await?;
         match &mut message {
             JsonRpcMessage::Request(question) => {
-                let own_id = std::mem::replace(&mut question.id, self.id.clone());
-                lock(&self.running).get_mut(&self.id)?.question = Some(own_id);
+                // A call may ask several questions, and a late answer to one must not settle the next.
+                let public_id = random_id();
+                let own_id = std::mem::replace(&mut question.id, public_id.clone());
+                let mut running = lock(&self.running);
+                let route = running.get_mut(&self.id)?;
+                let is_open = route.stop.child_token();
+                let listening = self.relay.clone().listen(
+                    route.session.clone(),
+                    public_id.clone(),
+                    own_id.clone(),
+                    route.inbox.clone(),
+                );
+                tokio::spawn(is_open.clone().run_until_cancelled_owned(listening));
+                route.questions.push(Question { public_id, own_id, _stop_listening: is_open.drop_guard() });
             }
             JsonRpcMessage::Notification(JsonRpcNotification { notification, .. }) => {
                 if let ServerNotification::CancelledNotification(withdrawal) = notification {
-                    withdrawal.params.request_id = Some(self.id.clone());
+                    let mut running = lock(&self.running);
+                    let is_withdrawn =
+                        |question: &mut Question| withdrawal.params.request_id.as_ref() == Some(&question.own_id);
+                    let withdrawn = running.get_mut(&self.id)?.questions.extract_if(.., is_withdrawn).next();
+                    withdrawal.params.request_id = withdrawn.map(|question| question.public_id);
                 }
             }
             JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => self.outbox.close(),
@@ -108,23 +147,38 @@ impl Drop for Exchange {
 
 impl Sessions {
     pub fn new(handler: Arc<Handler>) -> Self {
-        Self { handler, running: Arc::default(), ended: Mutex::default() }
+        Self {
+            relay: Relay(handler.tickets.storage.clone()),
+            handler,
+            running: Arc::default(),
+            ended: Mutex::default(),
+        }
     }
 
     /// The new session's id, if there was a handshake.
     pub fn id_after(&self, handshake: &Handshake) -> Option<HeaderValue> {
-        self.handler.seal.close(handshake.0.get()?, None).ok()?.try_into().ok()
+        self.handler.tickets.seal.close(handshake.0.get()?, None).ok()?.try_into().ok()
+    }
+
+    /// Whether this request, whose sender has been authenticated, names a session that is not theirs.
+    pub fn is_anothers(&self, head: &Parts) -> bool {
+        let seal = &self.handler.tickets.seal;
+        let session = head.headers.get(HEADER_SESSION_ID).and_then(|id| seal.open::<Session>(id.to_str().ok()?).ok());
+        session.is_some_and(|session| session.owner != seal.owner(head.extensions.get()))
     }
 
     pub fn revision(&self, id: &str) -> Option<ProtocolVersion> {
-        self.handler.seal.open(id).ok().map(|session: Session| session.version)
+        self.handler.tickets.seal.open(id).ok().map(|session: Session| session.version)
     }
 
     fn client(&self, id: &SessionId) -> io::Result<InitializeRequestParams> {
-        let session: Session = self.handler.seal.open(id).map_err(io::Error::other)?;
+        let session: Session = self.handler.tickets.seal.open(id).map_err(io::Error::other)?;
         let mut client = InitializeRequestParams::default();
         client.protocol_version = session.version;
-        client.capabilities.elicitation = session.can_ask.then(ElicitationCapability::default);
+        let mut modes = ElicitationCapability::default();
+        (modes.form, modes.url) =
+            (session.shows_forms.then(Default::default), session.opens_urls.then(Default::default));
+        client.capabilities.elicitation = (session.shows_forms || session.opens_urls).then_some(modes);
         Ok(client)
     }
 
@@ -137,9 +191,11 @@ impl Sessions {
     /// Gives an answer its question's own id, and says where to send it.
     fn route(&self, session: &SessionId, id: &mut RequestId) -> Option<UnboundedSender<ClientJsonRpcMessage>> {
         let mut running = lock(&self.running);
-        let route = running.get_mut(id).filter(|route| route.session == *session)?;
-        *id = route.question.take()?;
-        Some(route.inbox.clone())
+        running.values_mut().filter(|route| route.session == *session).find_map(|route| {
+            let answered = route.questions.extract_if(.., |question| question.public_id == *id).next()?;
+            *id = answered.own_id;
+            Some(route.inbox.clone())
+        })
     }
 }
 
@@ -168,10 +224,10 @@ impl SessionManager for Sessions {
         let (client, request) = (self.client(session)?, request.id.clone());
         let ((inbox, incoming), (outgoing, outbox)) = (unbounded(), unbounded());
         inbox.unbounded_send(message).map_err(io::Error::other)?;
-        let (id, stop) = (RequestId::String(Uuid::new_v4().to_string().into()), CancellationToken::new());
-        let route = Route { session: session.clone(), request, question: None, inbox, stop: stop.clone() };
+        let (id, stop) = (random_id(), CancellationToken::new());
+        let route = Route { session: session.clone(), request, questions: Vec::new(), inbox, stop: stop.clone() };
         lock(&self.running).insert(id.clone(), route);
-        let exchange = Exchange { id, running: self.running.clone(), outbox };
+        let exchange = Exchange { id, running: self.running.clone(), relay: self.relay.clone(), outbox };
         let service = serve_directly_with_ct(self.handler.clone(), (outgoing, incoming), Some(client), stop.clone());
         let messages = stream::unfold((exchange, service), |(mut exchange, service)| async {
             Some((ServerSseMessage::from_message(exchange.next().await?), (exchange, service)))
@@ -188,10 +244,7 @@ impl SessionManager for Sessions {
             JsonRpcMessage::Response(JsonRpcResponse { id, .. })
             | JsonRpcMessage::Error(JsonRpcError { id: Some(id), .. }) => match self.route(session, id) {
                 Some(inbox) => drop(inbox.unbounded_send(message)),
-                None => tracing::warn!(
-                    "an answer matches no open question: it came late, or went to another replica than the one that \
-                     asked (route by the Mcp-Session-Id header)"
-                ),
+                None => self.relay.leave(session, &message).await.map_err(io::Error::other)?,
             },
             _ => {}
         }
@@ -223,6 +276,10 @@ impl SessionManager for Sessions {
     ) -> io::Result<impl Stream<Item = ServerSseMessage> + Send + Sync + 'static> {
         unsupported::<Empty<_>>()
     }
+}
+
+fn random_id() -> RequestId {
+    RequestId::String(Uuid::new_v4().to_string().into())
 }
 
 fn unsupported<T>() -> io::Result<T> {

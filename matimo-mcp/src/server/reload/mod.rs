@@ -57,14 +57,20 @@ impl Content {
     }
 
     pub fn can_change(&self) -> bool {
-        self.has_reloader.load(Ordering::Relaxed)
+        self.has_reloader.load(Ordering::Relaxed) || self.catalog().tools.has_replaceable_tools()
     }
 
     /// A notification for each change from now on. Changes that come together make one.
     pub fn changes(self: &Arc<Self>) -> impl Stream<Item = ServerNotification> + Send + Sync + use<> {
         let watched = (self.clone(), self.catalog.subscribe(), self.skills_changed.subscribe());
         stream::unfold(watched, |(content, mut tools, mut skills)| async {
+            let catalog = content.catalog();
             let notification = tokio::select! {
+                () = catalog.tools.changed_since(catalog.generation) => {
+                    content.refresh();
+                    tools.mark_unchanged();
+                    ServerNotification::ToolListChangedNotification(Default::default())
+                }
                 _ = tools.changed() => ServerNotification::ToolListChangedNotification(Default::default()),
                 _ = skills.changed() => ServerNotification::ResourceListChangedNotification(Default::default()),
             };

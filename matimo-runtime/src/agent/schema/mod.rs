@@ -41,13 +41,13 @@ pub struct NotStrict {
 impl Toolset {
     /// The [offered](Self::offered) tools as this API takes them. More than it allows is an error.
     pub fn schemas(&self, dialect: Dialect) -> Result<Vec<Value>> {
-        Ok(self.expressible(dialect)?.into_iter().map(|tool| tool.schema(dialect)).collect())
+        Ok(self.latest().expressible(dialect)?.into_iter().map(|tool| tool.schema(dialect)).collect())
     }
 
     /// The JSON text of the array that [`schemas`](Self::schemas) gives, made in far less memory.
     pub fn schemas_json(&self, dialect: Dialect) -> Result<String> {
         let mut json = serde_json::Serializer::new(Vec::new());
-        json.collect_seq(self.expressible(dialect)?.into_iter().map(|tool| tool.schema(dialect)))?;
+        json.collect_seq(self.latest().expressible(dialect)?.into_iter().map(|tool| tool.schema(dialect)))?;
         String::from_utf8(json.into_inner()).map_err(Error::failed)
     }
 
@@ -56,7 +56,8 @@ impl Toolset {
     pub fn strict_schemas(&self, dialect: Dialect) -> Result<StrictSchemas> {
         let mut allowance = Allowance::new(dialect);
         let mut not_strict = Vec::new();
-        let schemas = self.expressible(dialect)?.into_iter().map(|tool| match allowance.admit(tool.definition()) {
+        let latest = self.latest();
+        let schemas = latest.expressible(dialect)?.into_iter().map(|tool| match allowance.admit(tool.definition()) {
             Ok(form) => tool.declaration(dialect, form),
             Err(reason) => {
                 not_strict.push(NotStrict { tool: tool.name().to_owned(), reason });
