@@ -207,6 +207,7 @@ pub(super) static HTTP: Section = Section { place: IN_EXECUTION, parent: Some(&T
     key("note", Any, "Anything, for readers."),
     key("success_when", Object(&SUCCESS_WHEN), "A test that a 2xx reply must pass."),
     key("pagination", Object(&PAGINATION), "How to reach the next page."),
+    key("events", Shape::Either(&[Flag, Object(&EVENTS)]), "The reply is server-sent events, and the output is the array of their data."),
 ]};
 
 #[rustfmt::skip]
@@ -242,6 +243,16 @@ pub(super) static SUCCESS_WHEN: Section = Section { place: "under `success_when`
     required("pointer", Text, "/ok", "A JSON pointer into the reply."),
     required("equals", Any, "true", "The value that must be there. A missing one counts as `null`."),
     key("error", Text, "A JSON pointer to the reason for a failure."),
+]};
+
+const NAMES: Shape = Shape::Either(&[Text, List(&Text)]);
+
+#[rustfmt::skip]
+pub(super) static EVENTS: Section = Section { place: "under `events`", parent: Some(&HTTP), keys: &[
+    key("end_data", Text, "The data of a last event that only marks the end, such as `'[DONE]'`."),
+    key("end_event", NAMES, "The name of the last event, or a list of such names."),
+    key("error_event", NAMES, "The name of an event that reports a failure, or a list; by default, `error`."),
+    key("skip_event", NAMES, "The name of an event to leave out, such as `ping`, or a list."),
 ]};
 
 #[rustfmt::skip]

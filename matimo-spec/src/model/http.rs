@@ -46,6 +46,9 @@ pub struct Http {
     /// How to reach the next page.
     #[serde(skip_serializing_if = "is_default")]
     pub pagination: Option<Pagination>,
+    /// Present if the reply is server-sent events.
+    #[serde(skip_serializing_if = "is_default")]
+    pub events: Option<super::EventStream>,
 }
 
 /// An HTTP method.

@@ -4,6 +4,7 @@
 mod authentication;
 mod definition;
 mod error_rule;
+mod events;
 mod http;
 mod inline;
 mod pattern;
@@ -15,6 +16,7 @@ mod types;
 pub use authentication::*;
 pub use definition::*;
 pub use error_rule::*;
+pub use events::*;
 pub use http::*;
 pub use pattern::*;
 pub use schema::*;

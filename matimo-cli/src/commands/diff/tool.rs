@@ -71,6 +71,7 @@ pub fn compare(old_tool: &CheckedTool, new_tool: &CheckedTool, changes: &mut Cha
         ("/execution/http/encodings", "parameter encoding", NOBODY),
         ("/execution/http/success_when", "test of success", NOBODY),
         ("/execution/http/pagination", "paging", NOBODY),
+        ("/execution/http/events", "reading of events", NOBODY),
         ("/handler_pagination", "paging", NOBODY),
         // There is no telling what a program does with other input.
         ("/execution/command/args", "command line", SAFETY),
@@ -97,7 +98,7 @@ fn renamed_types(old: &Definition, new: &Definition, changes: &mut Changes) {
 fn details(tool: &Definition) -> Value {
     fn rename(value: &mut Value, key: &str, tool: &Definition) {
         let name = |position: u64| match key {
-            "argument" | "bytes" | "slot" | "page" | "offset" | "sources" | "target" => {
+            "argument" | "bytes" | "slot" | "page" | "page_size" | "offset" | "sources" | "target" => {
                 Some(match tool.parameters.get(position as usize) {
                     Some(field) => json!(field.name),
                     None => json!(position as usize - tool.parameters.len()),

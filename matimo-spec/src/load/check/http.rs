@@ -53,6 +53,7 @@ pub(super) fn read<'a>(
     http.success_when = (replies::success_when(table).or(graphql.map(|_| graphql::has_no_errors())))
         .or_else(|| provider.default_success_when(table));
     http.pagination = replies::pagination(table, Some(&http), scope);
+    http.events = replies::events(table, &mut http.headers);
     http
 }
 

@@ -1,11 +1,12 @@
-//! What a tool looks for in a reply: success, and the next page.
+//! What a tool looks for in a reply: success, the next page, and events.
 
 use super::body;
 use super::scope::Scope;
 use crate::load::keys;
 use crate::load::table::{Item, Table};
+use crate::load::yaml::Yaml;
 use crate::suggest::near_miss;
-use crate::{Definition, Http, Kind, NextPage, Pagination, Schema, SuccessWhen, Types, pointer_keys};
+use crate::{Definition, EventStream, Template, Http, Kind, NextPage, Pagination, Schema, SuccessWhen, Types, pointer_keys};
 
 pub(super) fn success_when(http: Table<'_>) -> Option<SuccessWhen> {
     let table = http.table("success_when", &keys::SUCCESS_WHEN)?;
@@ -13,6 +14,28 @@ pub(super) fn success_when(http: Table<'_>) -> Option<SuccessWhen> {
         pointer: pointer(table, "pointer").unwrap_or_default(),
         equals: table.get("equals").map(Item::json).unwrap_or_default(),
         error: pointer(table, "error"),
+    })
+}
+
+/// Also asks for events in `headers`, unless they have an `Accept`.
+pub(super) fn events(http: Table<'_>, headers: &mut Vec<(String, Template)>) -> Option<EventStream> {
+    let item = http.get("events")?;
+    let table = match item.node.value {
+        Yaml::Map(_) => Some(item.table(&keys::EVENTS)?),
+        _ => item.flag().filter(|is_on| *is_on).map(|_| None)?,
+    };
+    if http.get("pagination").is_some() {
+        item.error("a reply of events can't be paged", "remove `events` or `pagination`");
+    }
+    if !headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("accept")) {
+        headers.push(("Accept".to_owned(), Template::text("text/event-stream")));
+    }
+    let names = |key| Some(table?.get(key)?.one_or_more().into_iter().filter_map(Item::text).map(str::to_owned).collect());
+    Some(EventStream {
+        end_data: table.and_then(|table| table.text("end_data")).map(str::to_owned),
+        end_events: names("end_event").unwrap_or_default(),
+        error_events: names("error_event").unwrap_or_else(|| vec!["error".to_owned()]),
+        skip_events: names("skip_event").unwrap_or_default(),
     })
 }
 
