@@ -7,6 +7,7 @@ mod reach;
 mod refresh;
 mod selection;
 mod signals;
+mod streaming;
 
 use std::process::ExitCode;
 

@@ -16,7 +16,7 @@ use crate::preview::ApprovalRequest;
 use crate::reply::Reply;
 use crate::tool::Tool;
 use crate::typed::Data;
-use crate::{BoxFuture, Client, Error, ErrorCode, NotPaged, Preview, Response, Result, blocking};
+use crate::{BoxFuture, Client, Error, ErrorCode, Preview, Response, Result, blocking};
 
 /// A call to a tool whose output is `O`. Await it, or use [`blocking`](Self::blocking).
 ///
@@ -26,6 +26,14 @@ pub struct Call<O, P = NotPaged> {
     state: State,
     types: PhantomData<fn() -> (O, P)>,
 }
+
+/// Marks a [`Call`] to a tool that has no `pagination`.
+#[derive(Debug)]
+pub enum NotPaged {}
+
+/// Marks a [`Call`] to a tool whose pages hold items of type `I`.
+#[derive(Debug)]
+pub struct Paged<I>(PhantomData<I>);
 
 /// Everything that is the same for all tools, so that it is compiled once.
 enum State {
@@ -177,7 +185,7 @@ impl<O, P> fmt::Debug for Call<O, P> {
 
 impl Tool {
     /// Calls the tool with a JSON object of arguments, or with JSON text that holds one.
-    pub fn execute(&self, arguments: Value) -> Call<Value, crate::Paged<Value>> {
+    pub fn execute(&self, arguments: Value) -> Call<Value, Paged<Value>> {
         let mut invocation = Invocation::new(self.clone(), Arguments::Json(arguments));
         invocation.options.redact_reply = true;
         Call::new(Ok(invocation))

@@ -21,6 +21,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What kind of failure an [`Error`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "testing",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "SCREAMING_SNAKE_CASE")
+)]
 #[non_exhaustive]
 pub enum ErrorCode {
     /// A definition, or a set of them, is not valid.
@@ -87,7 +92,7 @@ impl fmt::Display for ErrorCode {
 }
 
 /// Whether a call that failed has changed anything.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Effect {
     /// The call only reads, was never sent, or was reported by the tool to have failed.
@@ -126,6 +131,7 @@ pub(crate) struct Inner {
 
 /// Whether another attempt could help, and is safe.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "testing", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub(crate) enum Repeat {
     Never,
     /// The failure may pass, but the attempt may have taken effect.

@@ -133,3 +133,8 @@ pub(crate) fn rewrite_scalars(json: &str, mut replace: impl FnMut(&str) -> Optio
     }
     rewritten + rest
 }
+
+/// Whether a token that [`rewrite_scalars`] found in `json` is an object's key.
+pub(crate) fn is_key(json: &str, token: &str) -> bool {
+    json[token.as_ptr().addr() - json.as_ptr().addr() + token.len()..].trim_start().starts_with(':')
+}

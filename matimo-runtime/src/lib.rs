@@ -37,6 +37,8 @@ mod reply;
 mod rule;
 mod secret;
 mod store;
+#[cfg(feature = "stream")]
+mod stream;
 mod telemetry;
 #[cfg(feature = "testing")]
 pub mod testing;
@@ -49,7 +51,9 @@ mod variables;
 
 pub use agent::{Dialect, Image, NotStrict, Shown, StrictSchemas};
 pub use auth::{CredentialRequest, CredentialSource, CredentialStatus};
-pub use call::{Call, DryRun};
+#[cfg(feature = "stream")]
+pub use bytes::Bytes;
+pub use call::{Call, DryRun, NotPaged, Paged};
 pub use call_info::{Approval, CallInfo, Caller, Decision, Principal};
 pub use cleanup::{CleanupGuard, wait_for_cleanup};
 pub use client::{Client, ClientBuilder};
@@ -62,7 +66,7 @@ pub use hooks::{Ending, Outcome};
 pub use logging::init_logging;
 pub use matimo_spec as spec;
 pub use oauth::{OAuthRefresh, OAuthRefreshBuilder};
-pub use paging::{Items, NextPage, NotPaged, Paged, Pages};
+pub use paging::{Items, NextPage, Pages};
 pub use pipeline::MAX_ARGUMENT_BYTES;
 pub use preview::{ApprovalRequest, Preview};
 pub use reply::Response;
@@ -73,6 +77,8 @@ pub use rule::ToolRef;
 pub use schemars;
 pub use serde_json::{Value, json};
 pub use store::{Entry, MemoryStore, Storage, Store, StoreError};
+#[cfg(feature = "stream")]
+pub use stream::{ByteStream, Event, Events};
 pub use tool::Tool;
 pub use tool_options::ToolOptions;
 pub use toolset::{Routed, Toolset};

@@ -20,10 +20,12 @@ mod oauth;
 mod packs;
 mod paging;
 mod properties;
+mod recordings;
 mod replies;
 mod requests;
 mod retries;
 mod runtimes;
+mod streams;
 mod support;
 #[cfg(feature = "functions")]
 mod tool_attribute;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{IsTerminal, Read, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use matimo::MAX_ARGUMENT_BYTES;
@@ -16,6 +17,7 @@ use crate::client::ClientFlags;
 use crate::output::{Output, print};
 use crate::selection::Selection;
 use crate::signals::run_call;
+use crate::streaming;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,6 +38,12 @@ pub struct Args {
     /// Follow every page, and print the items of all of them as one array
     #[arg(long)]
     all_pages: bool,
+    /// Print each server-sent event as it arrives, as a line of JSON
+    #[arg(long, conflicts_with = "all_pages")]
+    events: bool,
+    /// Download the reply's body, of any size, to a new file, or to stdout for `-`
+    #[arg(long, short, value_name = "FILE", conflicts_with_all = ["all_pages", "events"])]
+    output: Option<PathBuf>,
     #[command(flatten)]
     client: ClientFlags,
     #[command(flatten)]
@@ -88,6 +96,19 @@ impl Args {
             let preview = call.dry_run().blocking()?;
             return output
                 .result(&Success::new(serde_json::to_string(&preview)?, None)?, || format!("{:#}", json!(preview)));
+        }
+        if self.events {
+            return run_call(definition, streaming::print_events(call.events()))
+                .map(|()| ExitCode::SUCCESS)
+                .map_err(advise);
+        }
+        if let Some(path) = &self.output {
+            let size = run_call(definition, streaming::download(call.bytes_stream(), path)).map_err(advise)?;
+            if path.as_os_str() == "-" {
+                return Ok(ExitCode::SUCCESS);
+            }
+            let saved = json!({"file": path.to_string_lossy(), "bytes": size}).to_string();
+            return output.result(&Success::new(saved, None)?, || format!("Saved {size} bytes to {}", path.display()));
         }
         if self.all_pages && definition.pagination().is_some() {
             let pages = run_call(definition, call.pages().all()).map_err(advise)?;

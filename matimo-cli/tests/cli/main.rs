@@ -13,6 +13,7 @@ mod schema;
 #[allow(dead_code, reason = "the library's tests use the rest")]
 mod server;
 mod signals;
+mod streaming;
 mod support;
 
 fn parse(json: &str) -> matimo::Value {

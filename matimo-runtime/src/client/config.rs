@@ -11,11 +11,15 @@ use crate::execute::Network;
 use crate::hooks::Hooks;
 use crate::preview::Preview;
 use crate::reply::Output;
+use crate::secret::Secret;
 use crate::store::Storage;
 use crate::tool::Opaque;
 
 /// Answers every call, in place of the network, a program or a handler.
 pub(crate) type Stub = Box<dyn Fn(&CallInfo, Preview) -> Result<Output> + Send + Sync>;
+
+/// Sees each call that was really made, with its request and the secrets that its outcome may hold.
+pub(crate) type Recorder = Box<dyn Fn(&CallInfo, Option<Preview>, &Result<Output>, &[Secret]) + Send + Sync>;
 
 #[derive(Default)]
 pub(crate) struct Config {
@@ -29,5 +33,6 @@ pub(crate) struct Config {
     pub network: Network,
     pub storage: Storage,
     pub stub: Option<Stub>,
+    pub recorder: Option<Recorder>,
     pub state: HashMap<TypeId, Box<dyn Any + Send + Sync>>,
 }

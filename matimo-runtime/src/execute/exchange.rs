@@ -31,6 +31,9 @@ const MAX_REDIRECTS: usize = 5;
 /// Changes a request just before it is sent.
 pub(crate) type Signer<'a> = dyn Fn(reqwest::Request) -> BoxFuture<'a, Result<reqwest::Request>> + Sync + 'a;
 
+/// Whether the body of a successful reply is left for the caller to read as it arrives.
+pub(crate) type KeepsOpen = fn(&HeaderMap, &Definition) -> bool;
+
 /// A request that is ready to sign and send.
 pub(crate) struct Outgoing {
     pub method: Method,
@@ -54,6 +57,7 @@ pub(crate) struct Exchange<'a> {
     pub is_repeatable: bool,
     /// How many attempts came before this one.
     pub retries: u32,
+    pub keeps_open: Option<KeepsOpen>,
 }
 
 impl<'a> Exchange<'a> {
@@ -69,14 +73,26 @@ impl<'a> Exchange<'a> {
             max_bytes: network.max_reply_bytes,
             is_repeatable: false,
             retries: 0,
+            keeps_open: None,
         }
     }
 
     /// Sends the request and reads a reply that succeeded.
     pub async fn run(&self, request: Outgoing) -> Result<Output> {
         let (response, redirected) = self.open(request).await?;
-        let output = async { self.judge(BodyReader::new(response).await?.read_to_end(self.max_bytes).await?) }.await;
+        let output = self.receive(response).await;
         output.map_err(|error| if redirected { after_redirect(error) } else { error })
+    }
+
+    async fn receive(&self, response: Response) -> Result<Output> {
+        let reader = BodyReader::new(response).await?;
+        if let Some((keeps_open, definition)) = self.keeps_open.zip(self.definition)
+            && reader.status.is_success()
+            && keeps_open(&reader.headers, definition)
+        {
+            return Ok(reader.leave_unread());
+        }
+        self.judge(reader.read_to_end(self.max_bytes).await?)
     }
 
     fn judge(&self, output: Output) -> Result<Output> {

@@ -17,7 +17,7 @@ mod send;
 mod verdict;
 
 pub(crate) use capacity::wait_for_room;
-pub(crate) use exchange::{Exchange, Outgoing, Signer};
+pub(crate) use exchange::{Exchange, KeepsOpen, Outgoing, Signer};
 pub(crate) use network::Network;
 pub use request::Request;
 pub(crate) use retry::retry_delay;

@@ -88,7 +88,13 @@ impl BodyReader {
             bytes.extend_from_slice(&chunk);
         }
         let body = Body::decode(bytes, self.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()));
-        Ok(Output { status: self.status.as_u16(), headers: self.headers, body, url: Some(self.url) })
+        Ok(Output { status: self.status.as_u16(), headers: self.headers, body, url: Some(self.url), unread: None })
+    }
+
+    pub fn leave_unread(mut self) -> Output {
+        let (status, headers, url) = (self.status.as_u16(), mem::take(&mut self.headers), Some(self.url.clone()));
+        let chunks = stream::try_unfold(self, async |mut reader| Ok(reader.chunk().await?.map(|chunk| (chunk, reader))));
+        Output { status, headers, body: Body::Empty, url, unread: Some(chunks.boxed()) }
     }
 
     fn too_large(&self, max_bytes: usize) -> Error {

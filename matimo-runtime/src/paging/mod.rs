@@ -6,22 +6,12 @@ pub(crate) mod page;
 pub(crate) mod pager;
 mod streams;
 
-use std::marker::PhantomData;
-
 use serde_json::{Map, Value};
 pub use streams::{Items, Pages};
 
 use self::page::Page;
 use crate::error::Result;
 use crate::reply::Response;
-
-/// Marks a [`Call`](crate::Call) to a tool that has no `pagination`.
-#[derive(Debug)]
-pub enum NotPaged {}
-
-/// Marks a [`Call`](crate::Call) to a tool whose pages hold items of type `I`.
-#[derive(Debug)]
-pub struct Paged<I>(PhantomData<I>);
 
 /// How a caller gets the page after a reply.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -114,6 +114,7 @@ impl Job {
                 signer: (!config.hooks.signers.is_empty()).then_some(sign),
                 is_repeatable: tool.definition().is_repeatable(),
                 retries,
+                keeps_open: self.setup.options.keeps_open,
                 ..Exchange::new(&config.network, self.credentials.redactor(), self.setup.timeout())
             };
             tokio::time::timeout_at(exchange.deadline, pin!(exchange.run(request))).await

@@ -11,6 +11,7 @@ use crate::call_info::{Approval, Caller};
 use crate::client::Client;
 use crate::context::{Context, ProgressListener};
 use crate::error::Result;
+use crate::execute::KeepsOpen;
 use crate::reply::Reply;
 use crate::tool::Tool;
 use crate::util::BoxFuture;
@@ -51,6 +52,8 @@ pub(crate) struct Options {
     pub is_delegated: bool,
     /// A next page's URL, in place of the rendered one.
     pub page_url: Option<Box<url::Url>>,
+    /// Which replies the caller reads as they arrive.
+    pub keeps_open: Option<KeepsOpen>,
     /// What awaiting the call does in place of `run`, such as going on to a later page.
     pub runner: Option<Runner>,
 }

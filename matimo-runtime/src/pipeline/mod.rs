@@ -3,6 +3,8 @@
 //! validate, decide, approve, fetch the secrets, render, sign, send with retries, respond.
 
 mod attempt;
+#[cfg(feature = "stream")]
+mod download;
 mod ending;
 mod invocation;
 mod job;
@@ -10,6 +12,8 @@ mod review;
 mod run;
 mod validate;
 
+#[cfg(feature = "stream")]
+pub(crate) use download::Download;
 pub(crate) use invocation::{Arguments, Invocation, Options};
 pub(crate) use run::{decide, dry_run, run};
 pub use validate::MAX_ARGUMENT_BYTES;

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use matimo_spec::Execution;
 use tracing::Instrument;
 
+use super::ending::Record;
 use super::invocation::{Arguments, Invocation};
 use super::job::{Job, Setup};
 use crate::call_info::CallInfo;
@@ -47,7 +48,7 @@ async fn validated(invocation: Invocation) -> Result<Job> {
 }
 
 impl Job {
-    async fn run(&mut self, arguments: Arguments) -> Result<Output> {
+    pub(super) async fn run(&mut self, arguments: Arguments) -> Result<Output> {
         let client = self.setup.client.clone();
         // Whatever stops the call here, nothing has been sent.
         self.admit(arguments).await.map_err(|error| error.with_effect(Effect::None))?;
@@ -56,7 +57,11 @@ impl Job {
             return stub(&self.setup.call, self.preview()?);
         }
         self.fetch_secrets().await?;
-        self.send_with_retries().await
+        let outcome = self.send_with_retries().await;
+        if let Some(record) = &client.config().recorder {
+            record(&self.setup.call, self.preview().ok(), &outcome, self.credentials.secrets());
+        }
+        outcome
     }
 
     async fn admit(&mut self, arguments: Arguments) -> Result<()> {
@@ -87,6 +92,18 @@ impl Job {
     }
 
     fn respond(self, outcome: Result<Output>) -> Result<Reply> {
+        let must_redact = self.setup.options.redact_reply;
+        let (reply, record) = self.into_reply(outcome);
+        let mut result = reply.and_then(Reply::checked);
+        if must_redact && let Ok(reply) = &mut result {
+            reply.redact();
+        }
+        record.end(result.as_ref().map(|reply| reply.status));
+        result
+    }
+
+    /// The reply as it came, and the record on which to end the call.
+    pub(super) fn into_reply(self, outcome: Result<Output>) -> (Result<Reply>, Record) {
         let Self { setup: Setup { tool, call, options, .. }, credentials, record, .. } = self;
         if let Some(parent) = &options.parent {
             parent.keep_secrets(credentials.secrets());
@@ -96,16 +113,11 @@ impl Job {
         let result = match outcome {
             Err(error) => Err(error.for_tool(tool.definition()).redacted(&credentials.redactor())),
             Ok(output) => {
-                Reply::new(output, tool, call.slots(), credentials.into_secrets()).checked().map(|mut reply| {
-                    reply.was_approved = call.approval().is_some();
-                    if options.redact_reply {
-                        reply.redact();
-                    }
-                    reply
-                })
+                let mut reply = Reply::new(output, tool, call.slots(), credentials.into_secrets());
+                reply.was_approved = call.approval().is_some();
+                Ok(reply)
             }
         };
-        record.end(result.as_ref().map(|reply| reply.status));
-        result
+        (result, record)
     }
 }

@@ -2,13 +2,14 @@
 
 use encoding_rs::Encoding;
 use matimo_spec::{Definition, Kind};
-use reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap};
+use reqwest::header::{CONTENT_ENCODING, HeaderMap};
 use serde::de::IgnoredAny;
 
 use super::body::Body;
 use super::media_type::MediaType;
 use crate::json_text;
 
+pub(crate) const NOT_EVENTS: &str = "is not a stream of server-sent events";
 const PARTIAL_CONTENT: u16 = 206;
 
 /// What is wrong with a successful reply, worded to follow "the reply".
@@ -17,12 +18,17 @@ pub(super) fn problem(status: u16, headers: &HeaderMap, body: &Body, definition:
         return Some(format!("has the content coding `{coding:.40}`, which can't be undone"));
     }
     let output = definition.output.as_ref().map(|output| &definition.resolve(output).kind);
-    let declared = output.filter(|kind| matches!(kind, Kind::Object(_) | Kind::Map(_) | Kind::Array(_)));
+    let declared = structure(definition);
     let not_declared = |what: &str| Some(format!("is {what}, where a JSON {} was declared", declared?.name()));
-    let media = || MediaType::parse(headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()));
+    let media = || MediaType::of(headers);
     match body {
         // A range of a document is not a document.
         _ if status == PARTIAL_CONTENT => None,
+        Body::Text { .. } if definition.events().is_some() && media().is_event_stream() => {
+            Some("is server-sent events, which need the feature `stream`".to_owned())
+        }
+        // A mock gives the array itself.
+        _ if definition.events().is_some() && !body.raw().starts_with('[') => Some(NOT_EVENTS.to_owned()),
         Body::Json(json) if declared.is_some() && definition.describes_stdout() => {
             let printed = json_text::unquote(json_text::pointer(json, "/stdout")?);
             let is_json = printed.trim().is_empty() || json_text::is_valid(&printed);
@@ -54,8 +60,14 @@ pub(super) fn problem(status: u16, headers: &HeaderMap, body: &Body, definition:
     }
 }
 
+/// The type of the output, if it is declared as an object or an array.
+pub(crate) fn structure(definition: &Definition) -> Option<&Kind> {
+    let kind = &definition.resolve(definition.output.as_ref()?).kind;
+    matches!(kind, Kind::Object(_) | Kind::Map(_) | Kind::Array(_)).then_some(kind)
+}
+
 /// The HTTP client takes the header away when it undoes a coding. Some servers put a charset there.
-fn remaining_coding(headers: &HeaderMap) -> Option<String> {
+pub(crate) fn remaining_coding(headers: &HeaderMap) -> Option<String> {
     let codings =
         headers.get_all(CONTENT_ENCODING).iter().flat_map(|value| value.as_bytes().split(|byte| *byte == b','));
     let is_plain = |coding: &[u8]| {

@@ -1,10 +1,11 @@
 //! What a `Content-Type` says about a body.
 
 use encoding_rs::{Encoding, UTF_8};
+use reqwest::header::{CONTENT_TYPE, HeaderMap};
 
 const TEXT_SYNTAXES: [&str; 7] = ["xml", "yaml", "x-yaml", "javascript", "x-ndjson", "jsonl", "x-www-form-urlencoded"];
 
-pub(super) struct MediaType {
+pub(crate) struct MediaType {
     /// The type and subtype, in lower case; empty if there is no header.
     essence: String,
     charset: Option<&'static Encoding>,
@@ -20,6 +21,14 @@ impl MediaType {
             essence,
             charset: charset.and_then(|(_, label)| Encoding::for_label(label.trim_matches('"').as_bytes())),
         }
+    }
+
+    pub fn of(headers: &HeaderMap) -> Self {
+        Self::parse(headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()))
+    }
+
+    pub fn is_event_stream(&self) -> bool {
+        self.essence == "text/event-stream"
     }
 
     pub fn essence(&self) -> &str {

@@ -1,7 +1,9 @@
 //! What a successful call returns.
 
 mod body;
-mod check;
+pub(crate) mod check;
+#[cfg(feature = "stream")]
+pub(crate) mod events;
 mod media_type;
 mod output;
 
@@ -18,6 +20,8 @@ use serde_json::Value;
 
 pub(crate) use crate::json_text;
 pub(crate) use body::Body;
+#[cfg(feature = "stream")]
+pub(crate) use media_type::MediaType;
 pub(crate) use output::Output;
 
 use crate::error::{Effect, Error};
@@ -71,7 +75,7 @@ pub(crate) struct Reply {
 
 impl Reply {
     pub fn new(output: Output, tool: Tool, slots: &[Option<Value>], secrets: Vec<Secret>) -> Self {
-        let Output { status, headers, body, url } = output;
+        let Output { status, headers, body, url, .. } = output;
         let slots = if tool.definition().pagination().is_some() { slots.to_vec() } else { Vec::new() };
         Self {
             status,
@@ -91,23 +95,45 @@ impl Reply {
 
     /// The reply, unless it only passes for a success.
     pub fn checked(self) -> Result<Self, Error> {
-        match check::problem(self.status, &self.headers, &self.body, self.tool.definition()) {
-            Some(problem) => Err(self.unexpected(format!("the reply of `{}` {problem}", self.tool.name()))),
-            None => Ok(self),
+        #[cfg(feature = "stream")]
+        if self.tool.definition().events().is_some()
+            && MediaType::of(&self.headers).is_event_stream()
+            && check::remaining_coding(&self.headers).is_none()
+        {
+            let reader = events::EventReader::new(self.tool.definition(), usize::MAX);
+            let all = reader.collect(self.body.bytes().to_vec().into()).map_err(|fault| self.event_error(fault))?;
+            return Ok(Self { body: Body::Json(all), ..self });
         }
+        let problem = check::problem(self.status, &self.headers, &self.body, self.tool.definition());
+        problem.map(|problem| self.malformed(&problem)).map_or(Ok(self), Err)
+    }
+
+    /// An `UNEXPECTED_REPLY` for a problem that is worded to follow "the reply".
+    pub fn malformed(&self, problem: &str) -> Error {
+        self.unexpected(format!("the reply of `{}` {problem}", self.tool.name()))
     }
 
     /// An `UNEXPECTED_REPLY` that keeps this reply's body.
     pub fn unexpected(&self, problem: String) -> Error {
+        self.unexpected_with(problem, self.body.raw())
+    }
+
+    fn unexpected_with(&self, problem: String, body: &str) -> Error {
         // What is not the service's own reply, such as a login page, says nothing of what it did.
-        let effect = if self.body.raw().trim_start().starts_with(['{', '[']) && self.body.text().is_some() {
-            Effect::Applied
-        } else {
-            Effect::Unknown
-        };
-        // Masked before the error shortens it, since half a secret would no longer be recognized.
-        let body = self.without_secrets(self.body.raw().into());
-        let error = Error::unexpected_reply(problem, &body, effect);
+        let is_own = body.trim_start().starts_with(['{', '[']) && self.body.text().is_some();
+        let effect = if is_own { Effect::Applied } else { Effect::Unknown };
+        self.failure(Error::unexpected_reply(problem, &self.masked_for_error(body), effect))
+    }
+
+    /// Done before an error shortens the text, since half a secret would no longer be recognized.
+    fn masked_for_error(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        Redactor::for_errors(&self.secrets).json(&mut text);
+        text
+    }
+
+    /// An error that came after this reply, as the caller should see it.
+    pub fn failure(&self, error: Error) -> Error {
         let error = if self.url.is_some() { error.with_status(self.status) } else { error };
         error.for_tool(self.tool.definition()).redacted(&Redactor::for_errors(&self.secrets))
     }
@@ -168,6 +194,30 @@ impl Reply {
     fn debug(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let body = self.without_secrets(self.body.text().unwrap_or("<bytes>").into());
         f.debug_struct("Response").field("status", &self.status).field("body", &body).finish_non_exhaustive()
+    }
+}
+
+#[cfg(feature = "stream")]
+impl Reply {
+    pub fn secrets(&self) -> &[Secret] {
+        &self.secrets
+    }
+
+    pub fn event_error(&self, fault: events::Fault) -> Error {
+        match fault {
+            events::Fault::Malformed(problem) => self.malformed(&problem),
+            events::Fault::Reported(data) => {
+                let data = self.masked_for_error(&data);
+                let error = Error::failed(format!("the service reported a failure: {data:.1000}"));
+                self.failure(error.with_body(&data).with_effect(Effect::Unknown))
+            }
+        }
+    }
+
+    pub fn decode_item<T: Data>(&self, json: &str) -> Result<T, Error> {
+        let mut item = T::blank();
+        typed::decode(json, &mut item);
+        Ok(item)
     }
 }
 

@@ -1,8 +1,11 @@
 //! What an attempt brought back.
 
+use bytes::Bytes;
+use futures_util::stream::BoxStream;
 use reqwest::header::HeaderMap;
 
 use super::body::Body;
+use crate::error::Result;
 
 pub(crate) struct Output {
     pub status: u16,
@@ -10,11 +13,14 @@ pub(crate) struct Output {
     pub body: Body,
     /// Where an HTTP reply came from, after redirects.
     pub url: Option<url::Url>,
+    /// The body, if the caller reads it as it arrives.
+    #[cfg_attr(not(feature = "stream"), allow(dead_code))]
+    pub unread: Option<BoxStream<'static, Result<Bytes>>>,
 }
 
 impl Output {
     /// The output of a command or handler, which has no status of its own.
     pub fn json(json: String) -> Self {
-        Self { status: 200, headers: HeaderMap::new(), body: Body::Json(json), url: None }
+        Self { status: 200, headers: HeaderMap::new(), body: Body::Json(json), url: None, unread: None }
     }
 }

@@ -14,8 +14,9 @@ use std::sync::{Arc, OnceLock};
 
 #[allow(unused_imports)]
 pub(crate) use self::mask::{MASK, find_mask, mask_in_argument};
-#[allow(unused_imports)]
-pub(crate) use self::redactor::{Redactor, StreamRedactor};
+pub(crate) use self::redactor::Redactor;
+#[cfg(feature = "stream")]
+pub(crate) use self::redactor::StreamRedactor;
 use self::spelling::Needle;
 pub(crate) use self::url::{shown_setting, url_password, url_secrets};
 

@@ -48,6 +48,12 @@ impl<'a> Redactor<'a> {
         needles.filter(move |(_, needle)| self.subject != Subject::Structure || needle.rarity == Rarity::Unique)
     }
 
+    /// Whether it masks anything that [`for_structure`](Self::for_structure) leaves.
+    #[cfg(feature = "stream")]
+    pub fn has_short_secret(self) -> bool {
+        self.needles().any(|(_, needle)| needle.rarity != Rarity::Unique)
+    }
+
     fn may_find(self, text: &str) -> bool {
         self.needles().any(|(_, needle)| needle.may_occur_in(text.as_bytes()))
     }
@@ -100,8 +106,7 @@ impl<'a> Redactor<'a> {
 
     fn rewritten(self, json: &str) -> String {
         json_text::rewrite_scalars(json, |token| {
-            let after = &json[token.as_ptr().addr() - json.as_ptr().addr() + token.len()..];
-            let is_string = token.starts_with('"') && !after.trim_start().starts_with(':');
+            let is_string = token.starts_with('"') && !json_text::is_key(json, token);
             let redactor = if is_string { self } else { self.for_structure() };
             redactor.replaced(&json_text::unquote(token)).map(|clean| Value::String(clean).to_string())
         })
@@ -139,7 +144,7 @@ impl<'a> Redactor<'a> {
 }
 
 /// Masks data that arrives in chunks, wherever they divide a secret, in constant memory.
-#[allow(dead_code)]
+#[cfg(feature = "stream")]
 pub(crate) struct StreamRedactor {
     secrets: Vec<Secret>,
     subject: Subject,
@@ -148,7 +153,7 @@ pub(crate) struct StreamRedactor {
     given_out: usize,
 }
 
-#[allow(dead_code)]
+#[cfg(feature = "stream")]
 impl StreamRedactor {
     /// How many bytes beside a match decide whether it stands alone.
     const CONTEXT: usize = 6;

@@ -143,6 +143,11 @@ impl Definition {
         self.idempotent || self.idempotency_header().is_some()
     }
 
+    /// How the tool's reply is read, if it is server-sent events.
+    pub fn events(&self) -> Option<&super::EventStream> {
+        if let Execution::Http(http) = &self.execution { http.events.as_ref() } else { None }
+    }
+
     /// One of the tool's templates with its placeholders by name, as in `/repos/{owner}`.
     pub fn spell(&self, template: &Template) -> String {
         let spelled = template.0.iter().map(|part| match part {

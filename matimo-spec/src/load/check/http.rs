@@ -54,6 +54,8 @@ pub(super) fn read<'a>(
         .or_else(|| provider.default_success_when(table));
     http.pagination = replies::pagination(table, Some(&http), scope);
     http.events = replies::events(table, &mut http.headers);
+    // A provider's test is for its JSON replies.
+    http.success_when.take_if(|_| http.events.is_some());
     http
 }
 

@@ -24,13 +24,14 @@ pub(super) fn events(http: Table<'_>, headers: &mut Vec<(String, Template)>) -> 
         Yaml::Map(_) => Some(item.table(&keys::EVENTS)?),
         _ => item.flag().filter(|is_on| *is_on).map(|_| None)?,
     };
-    if http.get("pagination").is_some() {
-        item.error("a reply of events can't be paged", "remove `events` or `pagination`");
+    for key in ["pagination", "success_when"].into_iter().filter(|key| http.get(key).is_some()) {
+        item.error(format!("`{key}` does not apply to a reply of events"), format!("remove `events` or `{key}`"));
     }
     if !headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("accept")) {
         headers.push(("Accept".to_owned(), Template::text("text/event-stream")));
     }
-    let names = |key| Some(table?.get(key)?.one_or_more().into_iter().filter_map(Item::text).map(str::to_owned).collect());
+    let names =
+        |key| Some(table?.get(key)?.one_or_more().into_iter().filter_map(Item::text).map(str::to_owned).collect());
     Some(EventStream {
         end_data: table.and_then(|table| table.text("end_data")).map(str::to_owned),
         end_events: names("end_event").unwrap_or_default(),

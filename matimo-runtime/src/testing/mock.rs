@@ -1,22 +1,21 @@
-//! Testing code that calls tools, without the services.
-//!
-//! A [`Mock`] has a client on which no call reaches the network, a program or a handler. Calls are
-//! still validated, rendered and approved, so a test fails where the real call would; they need no
-//! credentials.
+//! A client that answers calls by itself.
 
 use std::collections::{HashMap, VecDeque};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::recording::{self, Exchange};
 use crate::call_info::CallInfo;
 use crate::client::{Client, ClientBuilder};
 use crate::error::{Error, ErrorCode, Result};
+use crate::json_text;
 use crate::preview::Preview;
 use crate::reply::Output;
-pub use crate::rule::ToolRef;
+use crate::rule::ToolRef;
 use crate::util::unpoisoned;
 
 /// Stubs for tools, and a record of their calls.
@@ -46,6 +45,8 @@ type Answer = Arc<dyn Fn(Value) -> Result<String> + Send + Sync>;
 #[derive(Default)]
 struct Stubs {
     answers: Mutex<HashMap<String, VecDeque<Answer>>>,
+    /// The recorded exchanges that have not been replayed.
+    recorded: Mutex<Vec<Exchange>>,
     calls: Mutex<Vec<RecordedCall>>,
 }
 
@@ -90,6 +91,21 @@ impl Mock {
         self.stub(tool.tool_name(), Arc::new(erased))
     }
 
+    /// Answers the tools that have no stub from a file that a [`Recorder`](super::Recorder) saved. A
+    /// call gets the first exchange with its tool and arguments, and each exchange answers once.
+    ///
+    /// # Errors
+    /// If the file can't be read, is no recording, or has a version that this release doesn't know.
+    pub fn replay(&self, path: impl AsRef<Path>) -> Result<&Self> {
+        unpoisoned(self.stubs.recorded.lock()).extend(recording::read(path.as_ref())?);
+        Ok(self)
+    }
+
+    /// The tool's name for each recorded exchange that no call has asked for.
+    pub fn unreplayed(&self) -> Vec<String> {
+        unpoisoned(self.stubs.recorded.lock()).iter().map(|exchange| exchange.tool.clone()).collect()
+    }
+
     fn stub(&self, tool: String, answer: Answer) -> &Self {
         unpoisoned(self.stubs.answers.lock()).entry(tool).or_default().push_back(answer);
         self
@@ -125,16 +141,34 @@ impl Stubs {
         let answer = unpoisoned(self.answers.lock())
             .get_mut(tool)
             .and_then(|queue| if queue.len() > 1 { queue.pop_front() } else { queue.front().cloned() });
-        let unstubbed =
-            || Error::new(ErrorCode::ToolNotFound, format!("`{tool}` has no stub on this mock, so it was not called"));
-        let json = answer.ok_or_else(unstubbed)?(arguments)?;
-        // A stub gives the typed output, which for such a command is what it prints.
-        let is_stdout = call.definition().describes_stdout();
-        let printed = || serde_json::json!({"stdout": crate::reply::json_text::unquote(&json), "stderr": "", "exitCode": 0, "duration": 0});
-        let mut output = Output::json(if is_stdout { printed().to_string() } else { json.clone() });
+        let mut output = match answer {
+            Some(answer) => stubbed_output(call, answer(arguments)?),
+            None => self.replay(tool, &arguments)?,
+        };
         if let Preview::Http { url, .. } = request {
             output.url = url.parse().ok();
         }
         Ok(output)
     }
+
+    fn replay(&self, tool: &str, arguments: &Value) -> Result<Output> {
+        let mut recorded = unpoisoned(self.recorded.lock());
+        if let Some(position) = recorded.iter().position(|exchange| exchange.is_for(tool, arguments)) {
+            return recorded.remove(position).into_outcome();
+        }
+        let message = match recorded.iter().find(|exchange| exchange.tool == tool) {
+            Some(next) => format!("`{tool}` was called with {arguments}, but was recorded with {}", next.arguments),
+            None => format!("`{tool}` has no stub on this mock, nor a recording left, so it was not called"),
+        };
+        Err(Error::new(ErrorCode::ToolNotFound, message))
+    }
+}
+
+/// A stub gives the typed output, which for some commands is what they print.
+fn stubbed_output(call: &CallInfo, json: String) -> Output {
+    if !call.definition().describes_stdout() {
+        return Output::json(json);
+    }
+    let printed = serde_json::json!({"stdout": json_text::unquote(&json), "stderr": "", "exitCode": 0, "duration": 0});
+    Output::json(printed.to_string())
 }

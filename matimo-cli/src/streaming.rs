@@ -1,0 +1,57 @@
+//! Writing a reply out while it arrives.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use matimo::{ByteStream, Error, Events, Result, json};
+
+use crate::output::printable;
+
+/// Prints a line of JSON for each event. A reader that has had enough, as `head` has, is no failure.
+pub async fn print_events(mut events: Events) -> Result<()> {
+    while let Some(event) = events.next().await.transpose()? {
+        let line = json!({"name": event.name, "id": event.id, "data": event.data}).to_string();
+        let line = if io::stdout().is_terminal() { printable(&line) } else { line };
+        match writeln!(io::stdout(), "{line}") {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
+            written => written?,
+        }
+    }
+    Ok(())
+}
+
+/// Writes the body to a new file, or to stdout for `-`, and gives the number of bytes.
+pub async fn download(chunks: ByteStream, path: &Path) -> Result<u64> {
+    let unwritable = |error: io::Error| Error::failed(format!("can't write {}: {error}", path.display()));
+    if path == Path::new("-") {
+        if io::stdout().is_terminal() {
+            return Err(Error::failed("a download's bytes could drive the terminal; name a file, or redirect stdout"));
+        }
+        return copy(chunks, io::stdout().lock(), unwritable).await;
+    }
+    // Before the call, so that it is not made for nothing.
+    let file = File::create_new(path).map_err(unwritable)?;
+    let mut partial = RemoveOnDrop(Some(path));
+    let size = copy(chunks, file, unwritable).await?;
+    partial.0 = None;
+    Ok(size)
+}
+
+async fn copy(mut chunks: ByteStream, mut sink: impl Write, unwritable: impl Fn(io::Error) -> Error) -> Result<u64> {
+    let mut size = 0;
+    while let Some(chunk) = chunks.next().await.transpose()? {
+        sink.write_all(&chunk).map_err(&unwritable)?;
+        size += chunk.len() as u64;
+    }
+    sink.flush().map(|()| size).map_err(unwritable)
+}
+
+/// A download that failed or was interrupted must not pass for the whole file.
+struct RemoveOnDrop<'a>(Option<&'a Path>);
+
+impl Drop for RemoveOnDrop<'_> {
+    fn drop(&mut self) {
+        let _already_failing = self.0.map(std::fs::remove_file);
+    }
+}

@@ -1,0 +1,195 @@
+//! Recording real calls, with nothing in the file that must not be committed.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use reqwest::header::{CONTENT_TYPE, HeaderName, HeaderValue};
+use serde_json::Value;
+
+use super::recording::{self, Exchange, RecordedBody, RecordedReply};
+use crate::call_info::CallInfo;
+use crate::client::{Client, ClientBuilder};
+use crate::error::Result;
+use crate::json_text;
+use crate::preview::Preview;
+use crate::reply::{Body, Output};
+use crate::secret::{MASK, Redactor, Secret};
+use crate::util::unpoisoned;
+
+/// The endings of names, in letters alone, whose values are credentials.
+const SENSITIVE_NAMES: [&str; 13] = [
+    "accesskey",
+    "accesstoken",
+    "apikey",
+    "apitoken",
+    "authorization",
+    "authtoken",
+    "cookie",
+    "idtoken",
+    "password",
+    "privatekey",
+    "refreshtoken",
+    "secret",
+    "sessiontoken",
+];
+/// A shorter value may be an ordinary word, so it is masked only under its own name.
+const MIN_DISTINCTIVE_BYTES: usize = 8;
+
+/// A real client that keeps each call and its reply, for [`Mock::replay`](super::Mock::replay).
+///
+/// ```no_run
+/// # use matimo_runtime::{Client, Toolset, json, testing::Recorder};
+/// # async fn record(tools: Toolset) -> matimo_runtime::Result<()> {
+/// let recorder = Recorder::new(Client::builder())?;
+/// tools.with(recorder.client()).execute("notes_list", json!({})).await?;
+/// recorder.save("tests/recordings/notes.json")
+/// # }
+/// ```
+#[derive(Clone)]
+pub struct Recorder {
+    client: Client,
+    log: Arc<Mutex<Log>>,
+}
+
+#[derive(Default)]
+struct Log {
+    exchanges: Vec<Exchange>,
+    /// Those of all calls, since one call's reply may hold another's.
+    credentials: Vec<Secret>,
+    others: Vec<Secret>,
+}
+
+impl Recorder {
+    /// A recorder whose client is configured by `builder`.
+    ///
+    /// # Errors
+    /// As for [`ClientBuilder::build`].
+    pub fn new(mut builder: ClientBuilder) -> Result<Self> {
+        let log = Arc::<Mutex<Log>>::default();
+        let shared = log.clone();
+        builder.0.recorder = Some(Box::new(move |call, request, outcome, secrets| {
+            unpoisoned(shared.lock()).add(call, request, outcome, secrets);
+        }));
+        Ok(Self { client: builder.build()?, log })
+    }
+
+    /// The client to give to the code under test. Its calls are really made.
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
+    /// Also masks this value, such as a customer's address, wherever it occurs.
+    pub fn mask(&self, value: impl Into<String>) -> &Self {
+        unpoisoned(self.log.lock()).others.push(Secret::from(value.into()));
+        self
+    }
+
+    /// Writes the calls so far to a JSON file, replacing any that is there.
+    ///
+    /// The tools' credentials are masked, and so are cookies and the values of fields with names
+    /// such as `access_token` and `password`.
+    ///
+    /// # Errors
+    /// If the file can't be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let log = unpoisoned(self.log.lock());
+        let (mut exchanges, mut others) = (log.exchanges.clone(), log.others.clone());
+        for exchange in &mut exchanges {
+            edit_texts(exchange, &mut |text| mask_sensitive_fields(text, &mut others))?;
+        }
+        for redactor in [Redactor::for_data(&log.credentials), Redactor::for_errors(&others)] {
+            for exchange in &mut exchanges {
+                edit_texts(exchange, &mut |text| redactor.json(text))?;
+                if let Some(RecordedReply { body: Some(RecordedBody::Base64(text)), .. }) = &mut exchange.reply
+                    && let Some(clean) = redactor.for_structure().bytes(&STANDARD.decode(&*text).unwrap_or_default())
+                {
+                    *text = STANDARD.encode(clean);
+                }
+            }
+        }
+        recording::write(path.as_ref(), exchanges)
+    }
+}
+
+impl Log {
+    fn add(&mut self, call: &CallInfo, request: Option<Preview>, outcome: &Result<Output>, secrets: &[Secret]) {
+        // A replayed handler doesn't run, so it takes no steps. Their secrets come with its own.
+        if call.parent().is_some() {
+            return;
+        }
+        let reply = outcome.as_ref().ok().map(|Output { status, headers, body, .. }| {
+            let content_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+            let mut copy = Body::decode(body.bytes().to_vec(), content_type);
+            // Now, since text in another charset is saved as bytes.
+            copy.redact(&Redactor::for_data(secrets));
+            RecordedReply {
+                status: *status,
+                headers: headers.iter().map(header_line).collect(),
+                body: RecordedBody::new(copy),
+            }
+        });
+        self.exchanges.push(Exchange {
+            tool: call.tool().to_owned(),
+            arguments: call.arguments().clone(),
+            request: serde_json::json!(request),
+            reply,
+            error: outcome.as_ref().err().map(|error| error.clone().redacted(&Redactor::for_errors(secrets)).into()),
+        });
+        let new: Vec<_> = secrets.iter().filter(|secret| !self.credentials.contains(secret)).cloned().collect();
+        self.credentials.extend(new);
+    }
+}
+
+fn header_line((name, value): (&HeaderName, &HeaderValue)) -> String {
+    let value = if is_sensitive(name.as_str()) { MASK.into() } else { String::from_utf8_lossy(value.as_bytes()) };
+    format!("{name}: {value}")
+}
+
+fn is_sensitive(name: &str) -> bool {
+    let letters = name.replace(|c: char| !c.is_ascii_alphabetic(), "").to_ascii_lowercase();
+    letters == "token" || SENSITIVE_NAMES.iter().any(|ending| letters.ends_with(ending))
+}
+
+/// Masks the strings under sensitive keys in JSON text, and keeps them, so that they can be masked
+/// wherever else they occur.
+fn mask_sensitive_fields(json: &mut String, found: &mut Vec<Secret>) {
+    if !json_text::is_valid(json) {
+        return;
+    }
+    let mut follows_sensitive_key = false;
+    *json = json_text::rewrite_scalars(json, |token| {
+        let is_key = json_text::is_key(json, token);
+        let is_secret = follows_sensitive_key && !is_key && token.starts_with('"');
+        follows_sensitive_key = is_key && is_sensitive(token);
+        let value = is_secret.then(|| json_text::unquote(token))?;
+        found.extend((value.len() >= MIN_DISTINCTIVE_BYTES).then(|| Secret::from(value.into_owned())));
+        Some(Value::from(MASK).to_string())
+    });
+}
+
+/// Edits each text of an exchange, and each of its values as JSON text.
+fn edit_texts(exchange: &mut Exchange, edit: &mut dyn FnMut(&mut String)) -> Result<()> {
+    let details = exchange.error.iter_mut().flat_map(|error| error.details.values_mut());
+    for value in [&mut exchange.arguments, &mut exchange.request].into_iter().chain(details) {
+        let mut json = value.to_string();
+        edit(&mut json);
+        *value = serde_json::from_str(&json)?;
+    }
+    if let Some(error) = &mut exchange.error {
+        error.body.iter_mut().chain([&mut error.message]).for_each(&mut *edit);
+    }
+    let Some(reply) = &mut exchange.reply else { return Ok(()) };
+    reply.headers.iter_mut().for_each(&mut *edit);
+    match &mut reply.body {
+        Some(RecordedBody::Json(raw)) => {
+            let mut json = raw.get().to_owned();
+            edit(&mut json);
+            reply.body = Some(RecordedBody::json(json));
+        }
+        Some(RecordedBody::Text(text)) => edit(text),
+        Some(RecordedBody::Base64(_)) | None => {}
+    }
+    Ok(())
+}
