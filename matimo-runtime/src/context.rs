@@ -203,7 +203,7 @@ impl Context {
         let sign: &Signer<'_> = &|request| Box::pin(config.hooks.sign(call, request, &state.step_secrets));
         let mut exchange = Exchange::new(&config.network, self.0.credentials.redactor(), self.remaining());
         exchange.signer = (!config.hooks.signers.is_empty()).then_some(sign);
-        request.send(exchange).await.map(|output| self.respond(output))
+        request.send(exchange).await.and_then(|output| self.respond(output))
     }
 
     /// Runs a program as a command tool does: with no shell, no stdin and a minimal environment,
@@ -229,14 +229,14 @@ impl Context {
         let argv = [&[program.to_owned()], args].concat();
         let line = CommandLine { argv, cwd: cwd.map(str::to_owned), env: Vec::new() };
         let output = execute::command::run(line, timeout, self.0.credentials.redactor(), |text| text).await?;
-        Ok(self.respond(output))
+        self.respond(output)
     }
 
     fn remaining(&self) -> Duration {
         self.0.timeout.saturating_sub(self.0.started.elapsed())
     }
 
-    fn respond(&self, output: Output) -> Response {
+    fn respond(&self, output: Output) -> Result<Response> {
         Response::without_tool(output, self.0.credentials.secrets().to_vec())
     }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 use matimo_spec::pointer_keys;
+use matimo_spec::validate::scalar_ranges;
 use serde::Deserializer as _;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -121,17 +122,14 @@ pub(crate) fn unquote(json: &str) -> Cow<'_, str> {
 
 /// Valid JSON text with the strings (keys too) and numbers that `replace` has other text for.
 pub(crate) fn rewrite_scalars(json: &str, mut replace: impl FnMut(&str) -> Option<String>) -> String {
-    let mut rewritten = String::with_capacity(json.len());
-    let mut rest = json;
-    while let Some(start) = rest.find(|c: char| c == '"' || c == '-' || c.is_ascii_digit()) {
-        let mut scalars = Deserializer::from_str(&rest[start..]).into_iter::<IgnoredAny>();
-        scalars.next();
-        let (token, after) = rest[start..].split_at(scalars.byte_offset().max(1));
-        rewritten.push_str(&rest[..start]);
-        rewritten.push_str(replace(token).as_deref().unwrap_or(token));
-        rest = after;
+    let (mut rewritten, mut copied) = (String::with_capacity(json.len()), 0);
+    for range in scalar_ranges(json) {
+        if let Some(replacement) = replace(&json[range.clone()]) {
+            rewritten.extend([&json[copied..range.start], &replacement]);
+            copied = range.end;
+        }
     }
-    rewritten + rest
+    rewritten + &json[copied..]
 }
 
 /// Whether a token that [`rewrite_scalars`] found in `json` is an object's key.

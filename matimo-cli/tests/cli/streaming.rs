@@ -7,7 +7,8 @@ use crate::server::{Reply, Server};
 use crate::support::Project;
 
 fn project(server: &Server) -> Project {
-    let tool = format!("name: t\ndescription: A tool.\nexecution: {{type: http, method: GET, url: '{}'}}", server.origin);
+    let tool =
+        format!("name: t\ndescription: A tool.\nexecution: {{type: http, method: GET, url: '{}'}}", server.origin);
     Project::with(&[("tools/t.yaml", &tool)])
 }
 
@@ -23,7 +24,8 @@ fn events_are_lines_of_json_up_to_a_failure() {
 fn a_download_replaces_no_file_and_leaves_no_partial_one() {
     let server = Server::replying([Reply::empty(404), Reply::bytes("image/png", *b"\x89\xff")]);
     let project = project(&server);
-    let (download, file) = (|| project.run(&["run", "t", "-o", "a.png", "--json"], &[]), project.0.path().join("a.png"));
+    let (download, file) =
+        (|| project.run(&["run", "t", "-o", "a.png", "--json"], &[]), project.0.path().join("a.png"));
     assert!(download().code == Some(1) && !file.exists());
     assert_eq!(download().json()["data"], json!({"file": "a.png", "bytes": 2}));
     server.take();

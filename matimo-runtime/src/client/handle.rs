@@ -117,7 +117,7 @@ impl Client {
         let sent = request.send(Exchange::new(&self.config().network, Redactor::for_errors(&[]), timeout));
         let timed_out =
             |_| Error::new(ErrorCode::Timeout, format!("the request timed out after {DEFAULT_TIMEOUT_MS} ms"));
-        Ok(Response::without_tool(tokio::time::timeout(timeout, sent).await.map_err(timed_out)??, Vec::new()))
+        Response::without_tool(tokio::time::timeout(timeout, sent).await.map_err(timed_out)??, Vec::new())
     }
 
     /// Where a call that was `given` these credentials looks for the tool's.

@@ -93,7 +93,8 @@ impl BodyReader {
 
     pub fn leave_unread(mut self) -> Output {
         let (status, headers, url) = (self.status.as_u16(), mem::take(&mut self.headers), Some(self.url.clone()));
-        let chunks = stream::try_unfold(self, async |mut reader| Ok(reader.chunk().await?.map(|chunk| (chunk, reader))));
+        let chunks =
+            stream::try_unfold(self, async |mut reader| Ok(reader.chunk().await?.map(|chunk| (chunk, reader))));
         Output { status, headers, body: Body::Empty, url, unread: Some(chunks.boxed()) }
     }
 

@@ -3,7 +3,8 @@
 use matimo_spec::pointer_keys;
 
 use crate::error::Result;
-use crate::reply::{Body, Reply, json_text};
+use crate::json_text;
+use crate::reply::{Body, Reply};
 
 /// The items of a page that were not on the page before.
 pub(super) fn new_items(reply: &Reply) -> Result<Vec<&str>> {

@@ -9,7 +9,8 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::{items, link};
-use crate::reply::{Reply, json_text};
+use crate::json_text;
+use crate::reply::Reply;
 
 /// Words in the names of parameters that may start a listing somewhere past its beginning.
 const POSITION_WORDS: [&str; 9] = ["page", "offset", "skip", "cursor", "after", "before", "start", "token", "marker"];

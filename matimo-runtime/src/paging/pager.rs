@@ -8,8 +8,9 @@ use matimo_spec::NextPage as Source;
 
 use super::page::{Page, Step};
 use crate::error::{Error, Result};
+use crate::json_text;
 use crate::pipeline::{self, Arguments, Invocation};
-use crate::reply::{Reply, json_text};
+use crate::reply::Reply;
 use crate::util::BoxFuture;
 
 const DEFAULT_MAX_PAGES: usize = 10_000;

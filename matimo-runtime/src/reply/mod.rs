@@ -18,7 +18,7 @@ use matimo_spec::Kind;
 use reqwest::header::{HeaderMap, HeaderValue};
 use serde_json::Value;
 
-pub(crate) use crate::json_text;
+use crate::json_text;
 pub(crate) use body::Body;
 #[cfg(feature = "stream")]
 pub(crate) use media_type::MediaType;
@@ -110,7 +110,10 @@ impl Reply {
 
     /// An `UNEXPECTED_REPLY` for a problem that is worded to follow "the reply".
     pub fn malformed(&self, problem: &str) -> Error {
-        self.unexpected(format!("the reply of `{}` {problem}", self.tool.name()))
+        self.unexpected(match self.tool.name() {
+            "" => format!("the reply {problem}"),
+            name => format!("the reply of `{name}` {problem}"),
+        })
     }
 
     /// An `UNEXPECTED_REPLY` that keeps this reply's body.
@@ -249,8 +252,8 @@ pub struct Response<T = Value> {
 
 impl Response {
     /// The reply to a request or command that no definition describes.
-    pub(crate) fn without_tool(output: Output, secrets: Vec<Secret>) -> Self {
-        Self::new(Reply::new(output, Tool::new(Default::default()), &[], secrets))
+    pub(crate) fn without_tool(output: Output, secrets: Vec<Secret>) -> Result<Self, Error> {
+        Reply::new(output, Tool::new(Default::default()), &[], secrets).checked().map(Self::new)
     }
 }
 

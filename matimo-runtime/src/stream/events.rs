@@ -65,7 +65,7 @@ fn is_event_stream(headers: &HeaderMap, _: &Definition) -> bool {
 #[must_use = "a stream does nothing until it is read"]
 pub struct Events<T = Value>(Reading<Event<T>>);
 
-impl<T> Events<T> {
+impl<T: Send> Events<T> {
     stream_methods!(Event<T>);
 }
 

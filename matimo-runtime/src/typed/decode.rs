@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::data::is_absent;
 use super::{Binary, Data, Found, List, Number, Place, Shape, Writable};
-use crate::reply::json_text;
+use crate::json_text;
 
 /// Fills `output` from JSON text, keeping whatever fits. False if the text is not JSON.
 pub(crate) fn decode(json: &str, output: &mut dyn Data) -> bool {

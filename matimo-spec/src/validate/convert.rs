@@ -110,25 +110,22 @@ pub fn parse_exact(text: &str) -> Result<Value, String> {
     inexact_number(text).map_or(Ok(value), Err)
 }
 
+/// Where each string, key and number stands in valid JSON text, with its quotes.
+pub fn scalar_ranges(json: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = end + json.get(end..)?.find(|c: char| c == '"' || c == '-' || c.is_ascii_digit())?;
+        let mut values = serde_json::Deserializer::from_str(&json[start..]).into_iter::<serde::de::IgnoredAny>();
+        values.next();
+        end = start + values.byte_offset().max(1);
+        Some(start..end)
+    })
+}
+
 /// The complaint about the first number in valid JSON text that a [`Value`] can't hold.
 fn inexact_number(json: &str) -> Option<String> {
-    let mut rest = json;
-    while let Some(start) = rest.find(|c: char| c == '"' || c == '-' || c.is_ascii_digit()) {
-        rest = &rest[start..];
-        if rest.starts_with('"') {
-            let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<serde::de::IgnoredAny>();
-            strings.next();
-            rest = &rest[strings.byte_offset().max(1)..];
-            continue;
-        }
-        let end = rest.find(|c: char| !c.is_ascii_digit() && !"+-.eE".contains(c)).unwrap_or(rest.len());
-        let (literal, after) = rest.split_at(end);
-        if literal.len() > EXACT_DIGITS && !is_exact(literal) {
-            return Some(too_precise(literal));
-        }
-        rest = after;
-    }
-    None
+    let mut numbers = scalar_ranges(json).map(|range| &json[range]).filter(|scalar| !scalar.starts_with('"'));
+    numbers.find(|number| number.len() > EXACT_DIGITS && !is_exact(number)).map(too_precise)
 }
 
 fn is_exact(literal: &str) -> bool {

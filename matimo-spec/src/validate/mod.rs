@@ -11,7 +11,7 @@ use std::cmp::Ordering;
 
 use serde_json::{Map, Number, Value};
 
-pub use convert::{decode_base64, parse_exact};
+pub use convert::{decode_base64, parse_exact, scalar_ranges};
 pub use problems::Problem;
 use problems::{Path, Problems, excerpt};
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::output::{WRAPPER, is_object, loose_type};
-use crate::reply::json_text;
+use crate::json_text;
 
 /// A value of an undeclared type moves to its key with this ending, which no schema describes.
 const MISFIT: &str = " (unexpected type)";

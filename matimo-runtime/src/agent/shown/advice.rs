@@ -8,9 +8,10 @@ use serde_json::{Map, Value};
 use super::cut::Cut;
 use crate::agent::continuation::{self, ARGUMENT};
 use crate::agent::names::Direction;
+use crate::json_text;
 use crate::paging::NextPage;
 use crate::paging::page::{Changes, Page};
-use crate::reply::{Response, json_text};
+use crate::reply::Response;
 use crate::secret::find_mask;
 
 /// A call that goes on after the items that were shown.

@@ -4,9 +4,10 @@
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
+use matimo_spec::validate::scalar_ranges;
 use serde_json::Value;
 
-use crate::reply::json_text;
+use crate::json_text;
 
 /// Each level is read again, so what is too large below this depth is left out whole.
 const MAX_DEPTH: usize = 16;
@@ -43,13 +44,12 @@ pub(super) fn cut(json: Cow<'_, str>, limit: usize, start: &[usize]) -> Cut {
 }
 
 fn without_spaces(json: &str) -> String {
-    let (mut in_string, mut escaped) = (false, false);
-    let mut compact = json.to_owned();
-    compact.retain(|c| {
-        in_string ^= c == '"' && !escaped;
-        escaped = c == '\\' && !escaped;
-        in_string || !c.is_ascii_whitespace()
-    });
+    let (mut compact, mut copied) = (String::with_capacity(json.len()), 0);
+    for scalar in scalar_ranges(json).chain(std::iter::once(json.len()..json.len())) {
+        compact.extend(json[copied..scalar.start].split_ascii_whitespace());
+        copied = scalar.end;
+        compact += &json[scalar];
+    }
     compact
 }
 

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::cut::key_in_note;
-use crate::reply::json_text;
+use crate::json_text;
 
 /// Each level is read again, so nothing is looked for below this depth.
 const MAX_DEPTH: usize = 32;

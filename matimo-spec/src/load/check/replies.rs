@@ -6,7 +6,9 @@ use crate::load::keys;
 use crate::load::table::{Item, Table};
 use crate::load::yaml::Yaml;
 use crate::suggest::near_miss;
-use crate::{Definition, EventStream, Template, Http, Kind, NextPage, Pagination, Schema, SuccessWhen, Types, pointer_keys};
+use crate::{
+    Definition, EventStream, Http, Kind, NextPage, Pagination, Schema, SuccessWhen, Template, Types, pointer_keys,
+};
 
 pub(super) fn success_when(http: Table<'_>) -> Option<SuccessWhen> {
     let table = http.table("success_when", &keys::SUCCESS_WHEN)?;
