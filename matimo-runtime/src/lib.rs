@@ -3,6 +3,7 @@
 //! Typed calls and calls by name share one pipeline: validate, decide, approve, fetch the
 //! secrets, render, sign, send, respond.
 
+#[cfg(feature = "agent")]
 mod agent;
 mod approval;
 mod auth;
@@ -35,6 +36,8 @@ mod register_pack;
 mod render;
 mod reply;
 mod rule;
+#[cfg(feature = "search")]
+mod search;
 mod secret;
 mod store;
 #[cfg(feature = "stream")]
@@ -49,6 +52,9 @@ mod typed;
 mod util;
 mod variables;
 
+#[cfg(all(feature = "agent", feature = "search"))]
+pub use agent::Routed;
+#[cfg(feature = "agent")]
 pub use agent::{Dialect, Image, NotStrict, Shown, StrictSchemas};
 pub use auth::{CredentialRequest, CredentialSource, CredentialStatus};
 #[cfg(feature = "stream")]
@@ -81,7 +87,7 @@ pub use store::{Entry, MemoryStore, Storage, Store, StoreError};
 pub use stream::{ByteStream, Event, Events};
 pub use tool::Tool;
 pub use tool_options::ToolOptions;
-pub use toolset::{Routed, Toolset};
+pub use toolset::Toolset;
 pub use typed::{Binary, Nullable, Number};
 pub use util::BoxFuture;
 

@@ -7,7 +7,10 @@ use serde_json::{Value, json};
 use super::image::Image;
 use super::shown::CUT_KEY;
 use super::stop_reason;
-use crate::{Dialect, Error, ErrorCode, Response, Result, Toolset};
+use crate::agent::dialect::Dialect;
+use crate::error::{Error, ErrorCode, Result};
+use crate::reply::Response;
+use crate::toolset::Toolset;
 
 /// How many of a message's calls run at once.
 const MAX_CONCURRENT_CALLS: usize = 16;

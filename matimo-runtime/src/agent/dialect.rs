@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Error, ErrorCode};
+use crate::error::{Error, ErrorCode};
 
 /// How one API writes tools, calls and results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,12 +4,18 @@ mod calls;
 mod continuation;
 mod dialect;
 mod image;
+#[cfg(feature = "search")]
+mod intent;
 mod names;
+#[cfg(feature = "search")]
+mod route;
 mod schema;
 mod shown;
 mod stop_reason;
 
 pub use dialect::Dialect;
 pub use image::Image;
+#[cfg(feature = "search")]
+pub use route::Routed;
 pub use schema::{NotStrict, StrictSchemas};
 pub use shown::Shown;

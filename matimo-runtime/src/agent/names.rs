@@ -10,9 +10,13 @@ use matimo_spec::{Definition, Field, Kind, Schema, Types, validate};
 use serde_json::{Map, Value};
 
 use super::continuation;
-use crate::{Call, Dialect, Paged, Result, Tool, Toolset};
+use crate::agent::dialect::Dialect;
+use crate::call::{Call, Paged};
+use crate::error::Result;
+use crate::tool::Tool;
+use crate::toolset::Toolset;
 
-const LONGEST_NAME: usize = 64;
+const MAX_NAME_BYTES: usize = 64;
 
 impl Tool {
     /// The tool's name in this dialect: its own, unless the API would refuse that. An alias ends in
@@ -20,7 +24,7 @@ impl Tool {
     pub fn name_for_model(&self, dialect: Dialect) -> Cow<'_, str> {
         let name = self.name();
         let (symbols, longest) = match dialect {
-            Dialect::OpenAiChat | Dialect::OpenAiResponses | Dialect::Bedrock => ("-", LONGEST_NAME),
+            Dialect::OpenAiChat | Dialect::OpenAiResponses | Dialect::Bedrock => ("-", MAX_NAME_BYTES),
             Dialect::Anthropic => ("-", 128),
             Dialect::Gemini => ("-.:", 128),
             Dialect::Mcp => ("-.", 128),
@@ -34,7 +38,7 @@ impl Tool {
     pub fn execute_for_model(&self, arguments: Value) -> Call<Value, Paged<Value>> {
         let tool = self.clone().current();
         continuation::call(tool.definition(), arguments, |arguments| {
-            tool.execute(tool.arguments_from_model(arguments)).made_by(crate::Caller::Model)
+            tool.execute(tool.arguments_from_model(arguments)).made_by(crate::call_info::Caller::Model)
         })
     }
 
@@ -55,11 +59,19 @@ impl Toolset {
     /// The [offered](Self::offered) tool that a model means by this name or alias.
     pub fn find_for_model(&self, name: &str) -> Result<&Tool> {
         let is_aliased = |tool: &&Tool| {
-            let is_portable = starts_like_identifier(tool.name()) && is_made_of(tool.name(), "-", LONGEST_NAME);
+            let is_portable = starts_like_identifier(tool.name()) && is_made_of(tool.name(), "-", MAX_NAME_BYTES);
             !is_portable && tool_alias(tool.name()) == name
         };
         let found = self.get(name).or_else(|| self.list().find(is_aliased));
-        found.filter(|tool| self.offers(tool)).ok_or_else(|| self.not_found(name, |tool| self.offers(tool)))
+        found.filter(|tool| self.offers(tool)).ok_or_else(|| Self::unknown_name(name, self.suggestion(name)))
+    }
+
+    /// A model misspells names, and also makes them up from the right words.
+    fn suggestion(&self, name: &str) -> Option<&str> {
+        let near = matimo_spec::nearest(name, self.list().filter(|tool| self.offers(tool)).map(Tool::name));
+        #[cfg(feature = "search")]
+        let near = near.or_else(|| self.search(name).into_iter().find(|tool| self.offers(tool)).map(Tool::name));
+        near
     }
 
     /// [`execute`](Self::execute) for a call that a model made: it reaches only offered tools, and
@@ -80,7 +92,7 @@ fn starts_like_identifier(name: &str) -> bool {
 }
 
 fn is_portable_parameter(name: &str) -> bool {
-    starts_like_identifier(name) && is_made_of(name, "", LONGEST_NAME)
+    starts_like_identifier(name) && is_made_of(name, "", MAX_NAME_BYTES)
 }
 
 fn tool_alias(name: &str) -> String {
@@ -110,7 +122,7 @@ pub(super) fn aliases(fields: &[Field]) -> Vec<Cow<'_, str>> {
     for (position, name) in names.iter_mut().enumerate().filter(|(_, name)| !is_portable_parameter(name)) {
         let stem = identifier(name, "field");
         let mut numbers = position + 1..;
-        *name = format!("{stem:.LONGEST_NAME$}").into();
+        *name = format!("{stem:.MAX_NAME_BYTES$}").into();
         while !taken.insert(name.clone()) {
             *name = format!("{stem:.55}_{}", numbers.next().unwrap_or_default()).into();
         }

@@ -9,8 +9,11 @@ use futures_core::Stream;
 
 use super::items::new_items;
 use super::pager::Pager;
+use crate::blocking;
+use crate::call::{Call, Paged};
+use crate::error::Result;
+use crate::reply::Response;
 use crate::typed::{self, Data};
-use crate::{Call, Paged, Response, Result, blocking};
 
 impl<O, I> Call<O, Paged<I>> {
     /// Every page from this call's on. Each is requested when the stream is asked for it.

@@ -42,6 +42,7 @@ pub(crate) struct Continuation {
     /// How many links to a next page were followed.
     pub pages: usize,
     /// The index at each level of the JSON, and last perhaps in a string, where the part starts.
+    #[cfg(feature = "agent")]
     pub position: Vec<usize>,
 }
 
@@ -314,6 +315,7 @@ impl<T> Response<T> {
     }
 
     /// JSON text from this reply without the secrets that a typed call's reply may still hold.
+    #[cfg(feature = "agent")]
     pub(crate) fn without_secrets<'a>(&self, json: Cow<'a, str>) -> Cow<'a, str> {
         self.reply.without_secrets(json)
     }

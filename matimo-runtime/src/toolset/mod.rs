@@ -5,7 +5,6 @@ mod discover;
 mod latest;
 #[cfg(feature = "load")]
 mod load;
-mod search;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -15,8 +14,6 @@ use matimo_spec::{Execution, nearest};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-
-pub use search::Routed;
 
 #[cfg(feature = "discover")]
 pub use self::discover::Pack;
@@ -44,12 +41,18 @@ struct Bound {
 #[derive(Default)]
 struct Shared {
     tools: IndexMap<String, Tool>,
-    index: OnceLock<search::Index>,
+    /// Search is built on sets, so a set holds its index without naming the type.
+    #[cfg(feature = "search")]
+    index: OnceLock<crate::tool::Opaque>,
 }
 
 impl From<IndexMap<String, Tool>> for Shared {
     fn from(tools: IndexMap<String, Tool>) -> Self {
-        Self { tools, ..Self::default() }
+        Self {
+            tools,
+            #[cfg(feature = "search")]
+            index: OnceLock::new(),
+        }
     }
 }
 
@@ -188,12 +191,19 @@ impl Toolset {
 
     /// The tool of this name, or an error that suggests the nearest.
     pub fn find(&self, name: &str) -> Result<&Tool> {
-        self.get(name).ok_or_else(|| self.not_found(name, |_| true))
+        self.get(name).ok_or_else(|| self.not_found(name))
     }
 
-    pub(crate) fn not_found(&self, name: &str, may_suggest: impl Fn(&&Tool) -> bool) -> Error {
-        let near = nearest(name, self.list().filter(&may_suggest).map(Tool::name));
-        let near = near.or_else(|| self.search(name).into_iter().find(&may_suggest).map(Tool::name));
+    #[cfg(feature = "search")]
+    pub(crate) fn search_index<T: Send + Sync + 'static>(&self, build: impl FnOnce() -> T) -> &T {
+        self.shared.index.get_or_init(|| Arc::new(build())).downcast_ref().expect("an index has one type")
+    }
+
+    fn not_found(&self, name: &str) -> Error {
+        Self::unknown_name(name, nearest(name, self.list().map(Tool::name)))
+    }
+
+    pub(crate) fn unknown_name(name: &str, near: Option<&str>) -> Error {
         let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
         Error::new(ErrorCode::ToolNotFound, format!("there is no tool named `{name:.200}`{hint}"))
             .with_detail("suggestion", near)
@@ -276,7 +286,7 @@ impl Toolset {
     pub fn execute(&self, name: &str, arguments: Value) -> Call<Value, Paged<Value>> {
         match self.shared.tools.get(name) {
             Some(tool) => self.lend(tool.clone()).execute(arguments),
-            None => Call::new(Err(self.not_found(name, |_| true))),
+            None => Call::new(Err(self.not_found(name))),
         }
     }
 }

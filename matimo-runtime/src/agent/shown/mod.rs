@@ -11,7 +11,8 @@ use serde_json::Value;
 
 use super::schema::conforming;
 use crate::error::shortened;
-use crate::{Error, ErrorCode, Response};
+use crate::error::{Error, ErrorCode};
+use crate::reply::Response;
 
 /// How many bytes of an error's message, and of a service's body.
 const MAX_ERROR_BYTES: usize = 8 << 10;

@@ -7,8 +7,12 @@ use matimo_spec::{Field, validate};
 use serde_json::Value;
 
 use super::intent::{asks_for_change, is_idle};
-use super::{Word, words};
-use crate::{Error, ErrorCode, Response, Result, Shown, Tool, Toolset};
+use crate::agent::shown::Shown;
+use crate::error::{Error, ErrorCode, Result};
+use crate::reply::Response;
+use crate::search::{Word, words};
+use crate::tool::Tool;
+use crate::toolset::Toolset;
 
 /// A tool whose score is at least this share of another's is too close to tell from it.
 const CLOSE: f32 = 0.85;
@@ -20,7 +24,7 @@ const ENOUGH: f32 = 0.55;
 const UNKNOWN_WORD: f32 = 0.75;
 /// A word that is weaker than this in a tool is only mentioned in passing, as in a parameter's description.
 const ABOUT: f32 = 0.3;
-const MOST_NAMED: usize = 5;
+const MAX_NAMED: usize = 5;
 
 /// The reply of the tool that [`Toolset::route`] chose.
 #[derive(Debug)]
@@ -67,8 +71,7 @@ impl Toolset {
         let tool = |position: usize| &self.tools()[position];
         ranked.retain(|(position, _)| self.offers(tool(*position)));
         let refusal = |why: &str, candidates: &[(usize, f32)]| {
-            let names: Vec<_> =
-                candidates.iter().take(MOST_NAMED).map(|(position, _)| tool(*position).name()).collect();
+            let names: Vec<_> = candidates.iter().take(MAX_NAMED).map(|(position, _)| tool(*position).name()).collect();
             let hint = if names.is_empty() { String::new() } else { format!("; consider `{}`", names.join("`, `")) };
             Error::new(ErrorCode::ToolNotFound, format!("`{query:.200}` {why}{hint}")).with_detail("candidates", names)
         };

@@ -1,18 +1,14 @@
 //! Ranked search over names, tags, descriptions, parameters and output fields.
 
-mod index;
-mod intent;
-mod route;
-mod words;
+pub(crate) mod index;
+pub(crate) mod words;
 
 use indexmap::IndexSet;
 use matimo_spec::nearest;
 
-use index::Entry;
-pub(super) use index::Index;
-pub use route::Routed;
-
-use crate::{Tool, Toolset};
+use self::index::{Entry, Index};
+use crate::tool::Tool;
+use crate::toolset::Toolset;
 
 /// What a match counts for when it is not the word itself.
 const SYNONYM: f32 = 0.6;
@@ -23,17 +19,17 @@ const WHOLE_NAME_BONUS: f32 = 0.5;
 /// How much it grows when a word has the same ending too, as `issues` has in `list_issues`.
 const SAME_FORM_BONUS: f32 = 0.1;
 /// How many of the best tools have their names compared with the query.
-const MOST_RERANKED: usize = 100;
+const MAX_RERANKED: usize = 100;
 /// Only this many of a query's words are also tried as starts of words and as misspellings.
-const MOST_GUESSED: usize = 32;
+const MAX_GUESSED: usize = 32;
 
 /// A word of a query.
-struct Word {
-    term: String,
+pub(crate) struct Word {
+    pub term: String,
     /// How much it says about which tool is meant.
-    rarity: f32,
+    pub rarity: f32,
     /// For each tool that has it, in the set's order, from 0 to 1 how well.
-    matches: Vec<(usize, f32)>,
+    pub matches: Vec<(usize, f32)>,
 }
 
 impl Toolset {
@@ -43,14 +39,14 @@ impl Toolset {
     /// a misspelling or a common synonym (`remove` for `delete`) matches too, and counts for less.
     pub fn search(&self, query: &str) -> Vec<&Tool> {
         let mut ranked = self.rank(query, &self.words(query));
-        let named = self.shared.tools.get_index_of(query.trim());
+        let named = self.tools().get_index_of(query.trim());
         ranked.retain(|(position, _)| Some(*position) != named);
         let positions = named.into_iter().chain(ranked.into_iter().map(|(position, _)| position));
         positions.map(|position| &self.tools()[position]).collect()
     }
 
-    fn words(&self, query: &str) -> Vec<Word> {
-        let index = self.shared.index.get_or_init(|| Index::new(self.list()));
+    pub(crate) fn words(&self, query: &str) -> Vec<Word> {
+        let index = self.search_index(|| Index::new(self.list()));
         let mut terms = IndexSet::new();
         for token in words::tokens(query) {
             match words::term(token).filter(|whole| token.is_ascii() && index.get(whole).is_some()) {
@@ -58,11 +54,11 @@ impl Toolset {
                 None => terms.extend(words::terms(token)),
             }
         }
-        terms.into_iter().enumerate().map(|(position, term)| Word::new(index, term, position < MOST_GUESSED)).collect()
+        terms.into_iter().enumerate().map(|(position, term)| Word::new(index, term, position < MAX_GUESSED)).collect()
     }
 
     /// The position and score of each tool that matches, best first.
-    fn rank(&self, query: &str, words: &[Word]) -> Vec<(usize, f32)> {
+    pub(crate) fn rank(&self, query: &str, words: &[Word]) -> Vec<(usize, f32)> {
         let mut scores = vec![0.0; self.count()];
         for word in words {
             word.matches.iter().for_each(|(position, strength)| scores[*position] += word.rarity * strength);
@@ -71,13 +67,13 @@ impl Toolset {
         let mut ranked: Vec<_> = scores.into_iter().enumerate().filter(|(_, score)| *score > 0.0).collect();
         ranked.sort_by(best_first);
         let forms: IndexSet<_> = words::tokens(query).flat_map(words::parts).map(str::to_lowercase).collect();
-        let guessed = &words[..words.len().min(MOST_GUESSED)];
+        let guessed = &words[..words.len().min(MAX_GUESSED)];
         let asked: IndexSet<_> = guessed
             .iter()
             .flat_map(|word| words::synonyms(&word.term).into_iter().chain([word.term.clone()]))
             .collect();
-        for (position, score) in ranked.iter_mut().take(MOST_RERANKED) {
-            let name: Vec<_> = words::tokens(self.shared.tools[*position].name()).flat_map(words::parts).collect();
+        for (position, score) in ranked.iter_mut().take(MAX_RERANKED) {
+            let name: Vec<_> = words::tokens(self.tools()[*position].name()).flat_map(words::parts).collect();
             let bonus = |part: &&str| {
                 let is_asked = words::term(part).is_none_or(|term| asked.contains(&term));
                 WHOLE_NAME_BONUS * f32::from(is_asked)
@@ -109,7 +105,8 @@ impl Word {
         Self { rarity: index.rarity(matches.len().max(1)), term, matches }
     }
 
-    fn strength_in(&self, tool: usize) -> f32 {
+    #[cfg(feature = "agent")]
+    pub fn strength_in(&self, tool: usize) -> f32 {
         self.matches.binary_search_by_key(&tool, |(position, _)| *position).map_or(0.0, |found| self.matches[found].1)
     }
 }

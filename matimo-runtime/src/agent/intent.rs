@@ -1,8 +1,8 @@
 //! Telling a question from an order, in English. `close the issue` matches the tool that gets an
 //! issue, with its `closed_at`, and that tool's success would pass for the change.
 
-use super::words;
-use crate::Tool;
+use crate::search::words;
+use crate::tool::Tool;
 
 /// Compared as they are written, so that `closed issues` is a question.
 const CHANGING_VERBS: &str = "add approve archive assign cancel change close comment create delete destroy disable \

@@ -24,13 +24,13 @@ const SYNONYMS: [&[&str]; 10] = [
 const READING_GROUPS: usize = 3;
 
 /// Runs of letters and digits.
-pub(super) fn tokens(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn tokens(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|token| !token.is_empty())
 }
 
 /// A token's words: `listHTTPRoutes` has three. A script that is written without spaces gives each
 /// character and each pair of neighbours.
-pub(super) fn parts(token: &str) -> Vec<&str> {
+pub(crate) fn parts(token: &str) -> Vec<&str> {
     let chars: Vec<_> = token.char_indices().collect();
     let offset = |index: usize| chars.get(index).map_or(token.len(), |(offset, _)| *offset);
     let is = |index: usize, test: fn(char) -> bool| chars.get(index).is_some_and(|(_, c)| test(*c));
@@ -58,13 +58,13 @@ fn is_unspaced(c: char) -> bool {
 }
 
 /// A word in lower case and without its English ending, unless it is a stop word.
-pub(super) fn term(word: &str) -> Option<String> {
+pub(crate) fn term(word: &str) -> Option<String> {
     let word = word.to_lowercase();
     STOP_WORDS.binary_search(&word.as_str()).is_err().then(|| stem(word))
 }
 
 /// The terms of all the words in a text.
-pub(super) fn terms(text: &str) -> impl Iterator<Item = String> {
+pub(crate) fn terms(text: &str) -> impl Iterator<Item = String> {
     tokens(text).flat_map(parts).filter_map(term)
 }
 
@@ -98,11 +98,12 @@ fn groups_with<'a>(term: &'a str, groups: &'a [&[&str]]) -> impl Iterator<Item =
 }
 
 /// The other terms that may stand for this one.
-pub(super) fn synonyms(term: &str) -> Vec<String> {
+pub(crate) fn synonyms(term: &str) -> Vec<String> {
     groups_with(term, &SYNONYMS).flatten().map(|word| stem((*word).to_owned())).filter(|other| other != term).collect()
 }
 
-pub(super) fn is_reading_verb(term: &str) -> bool {
+#[cfg(feature = "agent")]
+pub(crate) fn is_reading_verb(term: &str) -> bool {
     groups_with(term, &SYNONYMS[..READING_GROUPS]).next().is_some()
 }
 

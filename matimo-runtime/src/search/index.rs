@@ -6,7 +6,7 @@ use std::ops::Range;
 use matimo_spec::{Definition, Field};
 
 use super::words;
-use crate::Tool;
+use crate::tool::Tool;
 
 /// BM25's usual constants: how soon repeats stop counting, and how much length is held against a text.
 const SATURATION: f32 = 1.2;
@@ -16,18 +16,18 @@ const LENGTH_PENALTY: f32 = 0.75;
 /// fields, and what is said of its parameters.
 const WEIGHTS: [f32; 5] = [5.0, 1.0, 1.0, 0.3, 0.15];
 
-pub(in crate::toolset) struct Index {
+pub(crate) struct Index {
     /// In sorted order, so that terms with a common start stand together.
     entries: Vec<Entry>,
     tool_count: usize,
 }
 
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub term: String,
     pub postings: Vec<Posting>,
 }
 
-pub(super) struct Posting {
+pub(crate) struct Posting {
     /// The tool's position in its set.
     pub tool: usize,
     /// From 0 to 1, how much the tool is about the term.
@@ -35,7 +35,7 @@ pub(super) struct Posting {
 }
 
 impl Index {
-    pub(super) fn new<'a>(tools: impl Iterator<Item = &'a Tool>) -> Self {
+    pub(crate) fn new<'a>(tools: impl Iterator<Item = &'a Tool>) -> Self {
         let mut vocabulary = Vocabulary::default();
         let documents: Vec<_> =
             tools.map(|tool| sections(tool.definition()).map(|texts| vocabulary.numbers(&texts))).collect();
@@ -62,17 +62,17 @@ impl Index {
         Self { entries, tool_count: documents.len() }
     }
 
-    pub(super) fn get(&self, term: &str) -> Option<&Entry> {
+    pub(crate) fn get(&self, term: &str) -> Option<&Entry> {
         self.starting_with(term).next().filter(|entry| entry.term == term)
     }
 
-    pub(super) fn starting_with(&self, start: &str) -> impl Iterator<Item = &Entry> {
+    pub(crate) fn starting_with(&self, start: &str) -> impl Iterator<Item = &Entry> {
         let first = self.entries.partition_point(|entry| entry.term.as_str() < start);
         self.entries[first..].iter().take_while(move |entry| entry.term.starts_with(start))
     }
 
     /// How much it says about a tool that it has a term which this many tools have.
-    pub(super) fn rarity(&self, tools: usize) -> f32 {
+    pub(crate) fn rarity(&self, tools: usize) -> f32 {
         (1.0 + (self.tool_count.saturating_sub(tools) as f32 + 0.5) / (tools as f32 + 0.5)).ln()
     }
 }
