@@ -11,7 +11,7 @@ macro_rules! pages {
 pages! {
     readme "../README.md",
     calling "../docs/calling.md",
-    #[cfg(feature = "stream")] streaming "../docs/streaming.md",
+    #[cfg(feature = "streaming")] streaming "../docs/streaming.md",
     credentials "../docs/credentials.md",
     generated_code "../docs/generated-code.md",
     #[cfg(feature = "testing")] testing "../docs/testing.md",

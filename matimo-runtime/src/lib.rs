@@ -29,6 +29,7 @@ mod json_text;
 #[cfg(feature = "logging")]
 mod logging;
 mod oauth;
+#[cfg(feature = "paging")]
 mod paging;
 mod pipeline;
 mod preview;
@@ -40,7 +41,7 @@ mod rule;
 mod search;
 mod secret;
 mod store;
-#[cfg(feature = "stream")]
+#[cfg(feature = "streaming")]
 mod stream;
 mod telemetry;
 #[cfg(feature = "testing")]
@@ -57,7 +58,7 @@ pub use agent::Routed;
 #[cfg(feature = "agent")]
 pub use agent::{Dialect, Image, NotStrict, Shown, StrictSchemas};
 pub use auth::{CredentialRequest, CredentialSource, CredentialStatus};
-#[cfg(feature = "stream")]
+#[cfg(feature = "streaming")]
 pub use bytes::Bytes;
 pub use call::{Call, DryRun, NotPaged, Paged};
 pub use call_info::{Approval, CallInfo, Caller, Decision, Principal};
@@ -72,6 +73,7 @@ pub use hooks::{Ending, Outcome};
 pub use logging::init_logging;
 pub use matimo_spec as spec;
 pub use oauth::{OAuthRefresh, OAuthRefreshBuilder};
+#[cfg(feature = "paging")]
 pub use paging::{Items, NextPage, Pages};
 pub use pipeline::MAX_ARGUMENT_BYTES;
 pub use preview::{ApprovalRequest, Preview};
@@ -83,7 +85,7 @@ pub use rule::ToolRef;
 pub use schemars;
 pub use serde_json::{Value, json};
 pub use store::{Entry, MemoryStore, Storage, Store, StoreError};
-#[cfg(feature = "stream")]
+#[cfg(feature = "streaming")]
 pub use stream::{ByteStream, Event, Events};
 pub use tool::Tool;
 pub use tool_options::ToolOptions;

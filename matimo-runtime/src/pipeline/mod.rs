@@ -3,7 +3,7 @@
 //! validate, decide, approve, fetch the secrets, render, sign, send with retries, respond.
 
 mod attempt;
-#[cfg(feature = "stream")]
+#[cfg(feature = "streaming")]
 mod download;
 mod ending;
 mod invocation;
@@ -12,7 +12,7 @@ mod review;
 mod run;
 mod validate;
 
-#[cfg(feature = "stream")]
+#[cfg(feature = "streaming")]
 pub(crate) use download::Download;
 pub(crate) use invocation::{Arguments, Invocation, Options};
 pub(crate) use run::{decide, dry_run, run};

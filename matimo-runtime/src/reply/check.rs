@@ -25,7 +25,7 @@ pub(super) fn problem(status: u16, headers: &HeaderMap, body: &Body, definition:
         // A range of a document is not a document.
         _ if status == PARTIAL_CONTENT => None,
         Body::Text { .. } if definition.events().is_some() && media().is_event_stream() => {
-            Some("is server-sent events, which need the feature `stream`".to_owned())
+            Some("is server-sent events, which need the feature `streaming`".to_owned())
         }
         // A mock gives the array itself.
         _ if definition.events().is_some() && !body.raw().starts_with('[') => Some(NOT_EVENTS.to_owned()),

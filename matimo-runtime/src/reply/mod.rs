@@ -2,7 +2,7 @@
 
 mod body;
 pub(crate) mod check;
-#[cfg(feature = "stream")]
+#[cfg(feature = "streaming")]
 pub(crate) mod events;
 mod media_type;
 mod output;
@@ -20,7 +20,7 @@ use serde_json::Value;
 
 use crate::json_text;
 pub(crate) use body::Body;
-#[cfg(feature = "stream")]
+#[cfg(feature = "streaming")]
 pub(crate) use media_type::MediaType;
 pub(crate) use output::Output;
 
@@ -38,11 +38,11 @@ type Decoded = Box<dyn Any + Send + Sync>;
 
 /// The part of a call's result that a model has asked for, having seen what comes before it.
 #[derive(Clone, Default)]
+#[cfg_attr(not(feature = "agent"), allow(dead_code))]
 pub(crate) struct Continuation {
     /// How many links to a next page were followed.
     pub pages: usize,
     /// The index at each level of the JSON, and last perhaps in a string, where the part starts.
-    #[cfg(feature = "agent")]
     pub position: Vec<usize>,
 }
 
@@ -55,6 +55,7 @@ impl Tool {
 }
 
 /// A reply and what is needed to read it, the same for every output type.
+#[cfg_attr(not(feature = "paging"), allow(dead_code, reason = "only paging reads some fields"))]
 pub(crate) struct Reply {
     pub status: u16,
     headers: HeaderMap,
@@ -96,7 +97,7 @@ impl Reply {
 
     /// The reply, unless it only passes for a success.
     pub fn checked(self) -> Result<Self, Error> {
-        #[cfg(feature = "stream")]
+        #[cfg(feature = "streaming")]
         if self.tool.definition().events().is_some()
             && MediaType::of(&self.headers).is_event_stream()
             && check::remaining_coding(&self.headers).is_none()
@@ -201,7 +202,7 @@ impl Reply {
     }
 }
 
-#[cfg(feature = "stream")]
+#[cfg(feature = "streaming")]
 impl Reply {
     pub fn secrets(&self) -> &[Secret] {
         &self.secrets

@@ -14,7 +14,7 @@ pub(crate) struct Output {
     /// Where an HTTP reply came from, after redirects.
     pub url: Option<url::Url>,
     /// The body, if the caller reads it as it arrives.
-    #[cfg_attr(not(feature = "stream"), allow(dead_code))]
+    #[cfg_attr(not(feature = "streaming"), allow(dead_code))]
     pub unread: Option<BoxStream<'static, Result<Bytes>>>,
 }
 

@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 #[allow(unused_imports)]
 pub(crate) use self::mask::{MASK, find_mask, mask_in_argument};
 pub(crate) use self::redactor::Redactor;
-#[cfg(feature = "stream")]
+#[cfg(feature = "streaming")]
 pub(crate) use self::redactor::StreamRedactor;
 use self::spelling::Needle;
 pub(crate) use self::url::{shown_setting, url_password, url_secrets};

@@ -49,7 +49,7 @@ impl<'a> Redactor<'a> {
     }
 
     /// Whether it masks anything that [`for_structure`](Self::for_structure) leaves.
-    #[cfg(feature = "stream")]
+    #[cfg(feature = "streaming")]
     pub fn has_short_secret(self) -> bool {
         self.needles().any(|(_, needle)| needle.rarity != Rarity::Unique)
     }
@@ -144,7 +144,7 @@ impl<'a> Redactor<'a> {
 }
 
 /// Masks data that arrives in chunks, wherever they divide a secret, in constant memory.
-#[cfg(feature = "stream")]
+#[cfg(feature = "streaming")]
 pub(crate) struct StreamRedactor {
     secrets: Vec<Secret>,
     subject: Subject,
@@ -153,7 +153,7 @@ pub(crate) struct StreamRedactor {
     given_out: usize,
 }
 
-#[cfg(feature = "stream")]
+#[cfg(feature = "streaming")]
 impl StreamRedactor {
     /// How many bytes beside a match decide whether it stands alone.
     const CONTEXT: usize = 6;

@@ -68,6 +68,7 @@ fn in_data_a_short_secret_spares_words_keys_and_numbers() {
     assert_eq!(in_data(long, &format!(r#"{{"x{long}": {long}}}"#)), r#"{"x[redacted:KEY]": "[redacted:KEY]"}"#);
 }
 
+#[cfg(feature = "streaming")]
 #[test]
 fn a_stream_is_masked_as_the_whole_would_be_wherever_it_is_divided() {
     let secrets = [Secret::from("s3cret/value-0123").named("KEY"), Secret::from("admin").named("PASSWORD")];

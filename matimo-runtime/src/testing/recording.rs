@@ -182,9 +182,10 @@ impl From<Error> for RecordedError {
 impl From<RecordedError> for Error {
     fn from(recorded: RecordedError) -> Self {
         let mut error = Self::new(recorded.code, "").with_repeat(recorded.repeat).with_effect(recorded.effect);
+        error = recorded.details.into_iter().fold(error, |error, (key, value)| error.with_detail(&key, value));
         error = recorded.status.into_iter().fold(error, Self::with_status);
         error = recorded.retry_after_ms.map(Duration::from_millis).into_iter().fold(error, Self::with_retry_after);
         (error.0.message, error.0.body) = (recorded.message, recorded.body);
-        recorded.details.into_iter().fold(error, |error, (key, value)| error.with_detail(&key, value))
+        error
     }
 }
