@@ -2,7 +2,7 @@ type: provider
 description: Notion's API.
 headers: {Notion-Version: '2026-03-11'}
 authentication: {type: bearer, secret_env_var: NOTION_API_KEY}
-error_handling: {retry: 2, retry_on_status: [429, 500, 502, 503, 504, 529]}
+error_handling: {retry: 2}
 errors:
   # Overloaded. Notion's own client repeats any request after it.
   - {status: 529, means: throttled}

@@ -1,10 +1,8 @@
-use std::time::Duration;
-
 use matimo::tools::github;
 use matimo::{ErrorCode, Value, json};
 
 use super::{Case, Service, all_items};
-use crate::support::{Reply, Server, tool};
+use crate::support::{Reply, Server};
 
 /// The arguments that stand in a repository's URLs.
 const IN_PATH: [&str; 6] = ["owner", "repo", "issue_number", "pull_number", "alert_number", "username"];
@@ -199,14 +197,6 @@ async fn a_spent_rate_limit_is_not_a_bad_token() {
     let error = github::get_repository(params).with(&service().client(&server)).await.unwrap_err();
     assert_eq!((error.code(), error.retry_after().is_some()), (ErrorCode::RateLimitExceeded, true));
     server.only();
-}
-
-#[tokio::test]
-async fn a_secondary_rate_limit_is_left_alone_for_a_minute() {
-    let limit = Reply::json(json!({"message": "You have exceeded a secondary rate limit."})).status(403);
-    let server = Server::replying([limit]);
-    let once = tool(&server, "execution: {type: http, method: GET, url: MOCK}");
-    assert_eq!(once.execute(json!({})).await.unwrap_err().retry_after(), Some(Duration::from_secs(60)));
 }
 
 #[tokio::test]

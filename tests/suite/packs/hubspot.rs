@@ -138,3 +138,14 @@ async fn a_lead_needs_exactly_one_way_to_its_contact() {
     }
     assert_eq!(server.take(), []);
 }
+
+#[tokio::test]
+async fn the_daily_limit_ends_a_call_at_once_and_the_limit_on_searches_is_waited_out() {
+    for (policy, limit, requests) in [("DAILY", "daily", 1), ("SECONDLY", "secondly", 2)] {
+        let refusal = json!({"message": format!("You have reached your {limit} limit."), "policyName": policy});
+        let server = Server::replying([Reply::json(refusal).status(429), Reply::json(record("1"))]);
+        let call = hubspot::create_company(hubspot::create_company::Params::new().name("Acme"));
+        let outcome = call.with(&service().client(&server)).await;
+        assert_eq!((outcome.is_ok(), server.take().len()), (requests == 2, requests), "{limit}");
+    }
+}

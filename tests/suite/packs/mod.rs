@@ -25,6 +25,7 @@ mod postgres;
 mod release_bot;
 #[cfg(feature = "slack")]
 mod slack;
+mod throttles;
 #[cfg(feature = "twilio")]
 mod twilio;
 
