@@ -13,6 +13,8 @@ mod credentials;
 mod discover;
 mod functions;
 mod generated;
+mod hooks;
+mod idempotency;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod mock;
@@ -27,9 +29,11 @@ mod retries;
 mod runtimes;
 mod streams;
 mod support;
+mod tenants;
 #[cfg(feature = "functions")]
 mod tool_attribute;
 mod toolsets;
+mod transport;
 
 /// The definitions that the tests call through generated code.
 mod tools {

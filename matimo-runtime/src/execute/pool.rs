@@ -124,8 +124,10 @@ impl Pools {
             builder = builder.tls_backend_preconfigured(tls.map_err(setup_failed)?);
         }
         // These come after the user's settings, which therefore can't undo them.
-        builder =
-            builder.redirect(Policy::none()).connector_layer(WatchConnects { public_only: route == Route::Guarded });
+        builder = builder
+            .no_decompression()
+            .redirect(Policy::none())
+            .connector_layer(WatchConnects { public_only: route == Route::Guarded });
         if route == Route::Guarded {
             builder = builder.no_proxy().dns_resolver(PublicResolver);
         }

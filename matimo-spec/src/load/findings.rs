@@ -29,12 +29,13 @@ pub(super) enum Warning {
     DollarPlaceholder,
     TemplateExpression,
     UndeclaredCredential,
+    OptionalIdempotencyKey,
     NoEffect,
 }
 
 impl Warning {
     /// The names for `allow`, in the order of the variants.
-    pub const NAMES: [&str; 14] = [
+    pub const NAMES: [&str; 15] = [
         "unknown-key",
         "unsent-parameter",
         "invalid-example",
@@ -48,6 +49,7 @@ impl Warning {
         "dollar-placeholder",
         "template-expression",
         "undeclared-credential",
+        "optional-idempotency-key",
         "no-effect",
     ];
 }

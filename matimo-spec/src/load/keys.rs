@@ -90,6 +90,7 @@ pub(super) static TOP: Section = Section { place: "at the top level", parent: No
     key("notes", Any, "Anything, for readers."),
     key("read_only", Flag, "A call changes nothing. By default, true for HTTP GET and HEAD."),
     key("idempotent", Flag, "A call may safely be repeated. By default, true for reads, PUT and DELETE."),
+    key("idempotency_key", Object(&IDEMPOTENCY_KEY), "The same as under `execution`."),
     key("credentials", List(&Shape::Either(&[Text, Object(&CREDENTIAL)])), "What the operator supplies to a function tool's handler."),
     key("allow", List(&OneOf(&Warning::NAMES)), "The warnings to silence in this file."),
 ]};
@@ -188,6 +189,11 @@ pub(super) static VALIDATION: Section = Section { place: "under `validation`", p
     MIN, MAX, MINIMUM, MAXIMUM, MIN_LENGTH, MAX_LENGTH, MIN_ITEMS, MAX_ITEMS, PATTERN,
 ]};
 
+#[rustfmt::skip]
+pub(super) static IDEMPOTENCY_KEY: Section = Section { place: "under `idempotency_key`", parent: Some(&HTTP), keys: &[
+    required("header", Text, "Idempotency-Key", "The header for a key that is new for each call and the same on each retry."),
+]};
+
 const TIMEOUT: Key = key("timeout", Count(1, MOST), "Milliseconds for one attempt; 30000 by default.");
 const IN_EXECUTION: &str = "under `execution`";
 
@@ -208,6 +214,7 @@ pub(super) static HTTP: Section = Section { place: IN_EXECUTION, parent: Some(&T
     key("success_when", Object(&SUCCESS_WHEN), "A test that a 2xx reply must pass."),
     key("pagination", Object(&PAGINATION), "How to reach the next page."),
     key("events", Shape::Either(&[Flag, Object(&EVENTS)]), "The reply is server-sent events, and the output is the array of their data."),
+    key("idempotency_key", Object(&IDEMPOTENCY_KEY), "Sends a key that makes a write safe to retry."),
 ]};
 
 #[rustfmt::skip]

@@ -30,11 +30,14 @@ pub fn failure<T: Debug>(outcome: matimo::Result<T>, code: ErrorCode) -> Error {
     error
 }
 
+#[allow(deprecated, reason = "tests need no post-quantum key exchange")]
+pub fn crypto_provider() -> std::sync::Arc<rustls::crypto::CryptoProvider> {
+    rustls::crypto::ring::default_provider().into()
+}
+
 /// TLS settings for a test's own reqwest client that speaks plain HTTP.
 #[cfg(feature = "mcp")]
-#[allow(deprecated, reason = "tests need no post-quantum key exchange")]
 pub fn tls_without_roots() -> rustls::ClientConfig {
-    let tls = rustls::ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
-        .with_safe_default_protocol_versions();
+    let tls = rustls::ClientConfig::builder_with_provider(crypto_provider()).with_safe_default_protocol_versions();
     tls.unwrap().with_root_certificates(rustls::RootCertStore::empty()).with_no_client_auth()
 }

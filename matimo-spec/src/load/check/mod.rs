@@ -12,6 +12,7 @@ mod expressions;
 mod function;
 mod graphql;
 mod http;
+mod idempotency;
 mod literals;
 mod oauth;
 mod output;
@@ -81,6 +82,7 @@ pub(super) fn definition(
     output::unwrap_envelope(&mut definition);
     replies::check_pointers(top, &definition);
     safety::read(top, &mut definition);
+    idempotency::read(top, &mut definition);
     // The table is still growing, and would be copied for each tool that held on to it.
     definition.types = Types::default();
     (definition, handler)
