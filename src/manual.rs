@@ -10,6 +10,9 @@ macro_rules! pages {
 
 pages! {
     readme "../README.md",
+    approval "../docs/approval.md",
+    http "../docs/http.md",
+    rules "../docs/rules.md",
     calling "../docs/calling.md",
     #[cfg(feature = "streaming")] streaming "../docs/streaming.md",
     credentials "../docs/credentials.md",

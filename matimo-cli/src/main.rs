@@ -2,6 +2,8 @@
 
 mod client;
 mod commands;
+#[cfg(feature = "otlp")]
+mod otlp;
 mod output;
 mod reach;
 mod refresh;
@@ -63,7 +65,11 @@ enum Command {
 fn main() -> ExitCode {
     let Cli { command, json } = Cli::parse();
     let output = Output { json };
-    let outcome = matimo::init_logging().and_then(|()| match command {
+    #[cfg(feature = "otlp")]
+    let logging = otlp::init();
+    #[cfg(not(feature = "otlp"))]
+    let logging = matimo::init_logging();
+    let outcome = logging.and_then(|_exports_until_dropped| match command {
         Command::Check(args) => args.run(output),
         Command::Run(args) => args.run(output),
         Command::List(args) => args.run(output),

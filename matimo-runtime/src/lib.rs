@@ -70,7 +70,7 @@ pub use execute::Request;
 pub use handler::HandlerFn;
 pub use hooks::{Ending, Outcome};
 #[cfg(feature = "logging")]
-pub use logging::init_logging;
+pub use logging::{init_logging, init_logging_with};
 pub use matimo_spec as spec;
 pub use oauth::{OAuthRefresh, OAuthRefreshBuilder};
 #[cfg(feature = "paging")]

@@ -1,6 +1,5 @@
 //! Spans, named as OpenTelemetry's semantic conventions name them for tools and HTTP clients.
 
-use reqwest::header::HeaderMap;
 use reqwest::{Method, StatusCode};
 use tracing::Span;
 use tracing::field::Empty;
@@ -29,7 +28,7 @@ pub(crate) fn call_span(call: &CallInfo) -> Span {
 
 pub(crate) fn end_call_span(span: &Span, call: &CallInfo, outcome: &Outcome<'_>) {
     let Outcome { ending, error, status, effect, attempts, duration } = *outcome;
-    span.record("matimo.outcome", ending.as_str()).record("matimo.attempts", attempts);
+    span.record("matimo.outcome", ending.as_str()).record("matimo.attempts", i64::from(attempts));
     if ending != Ending::Succeeded {
         mark_failed(span, error.map_or(ending.as_str(), |error| error.code().as_str()));
     }
@@ -52,10 +51,10 @@ pub(crate) fn http_span(method: &Method, url: &Url, resends: u32, redactor: Reda
         otel.kind = "client",
         otel.status_code = Empty,
         http.request.method = method.as_str(),
-        http.request.resend_count = (resends > 0).then_some(resends),
+        http.request.resend_count = (resends > 0).then_some(i64::from(resends)),
         http.response.status_code = Empty,
         server.address = url.host_str().map(masked),
-        server.port = url.port_or_known_default(),
+        server.port = url.port_or_known_default().map(i64::from),
         url.full = masked(&url[..Position::AfterPath]),
         "error.type" = Empty,
     )
@@ -67,7 +66,7 @@ pub(crate) fn end_http_span(span: &Span, outcome: Result<StatusCode, &Error>) {
         Ok(_) => {}
         Err(error) => mark_failed(span, error.code().as_str()),
     }
-    span.record("http.response.status_code", outcome.ok().map(|status| status.as_u16()));
+    span.record("http.response.status_code", outcome.ok().map(|status| i64::from(status.as_u16())));
 }
 
 fn mark_failed(span: &Span, kind: &str) {
@@ -75,4 +74,17 @@ fn mark_failed(span: &Span, kind: &str) {
 }
 
 /// Tells the service which trace the request belongs to.
-pub(crate) fn propagate(_span: &Span, _headers: &mut HeaderMap) {}
+#[cfg(feature = "opentelemetry")]
+pub(crate) fn propagate(span: &Span, headers: &mut reqwest::header::HeaderMap) {
+    use opentelemetry::propagation::TextMapPropagator;
+    use tracing_opentelemetry::OpenTelemetrySpanExt;
+
+    let mut fields = std::collections::HashMap::new();
+    opentelemetry_sdk::propagation::TraceContextPropagator::new().inject_context(&span.context(), &mut fields);
+    let fields = fields.into_iter().filter(|(_, value)| !value.is_empty());
+    headers.extend(
+        fields.filter_map(|(name, value)| {
+            Some((name.parse::<reqwest::header::HeaderName>().ok()?, value.try_into().ok()?))
+        }),
+    );
+}

@@ -7,6 +7,8 @@ mod import;
 mod mcp;
 mod mistakes;
 mod new;
+#[cfg(feature = "otlp")]
+mod otlp;
 mod refresh;
 mod schema;
 #[path = "../../../tests/suite/support/server.rs"]

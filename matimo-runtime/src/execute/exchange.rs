@@ -104,11 +104,11 @@ impl<'a> Exchange<'a> {
 
     /// The head of the last reply, and whether a redirect changed the method or the origin.
     async fn open(&self, mut request: Outgoing) -> Result<(Response, bool)> {
-        let (mut redirected, mut is_signed) = (false, request.target.route() != Route::Guarded);
+        let (mut redirected, mut is_trusted) = (false, request.target.route() != Route::Guarded);
         let mut resends = self.retries;
         for _ in 0..=MAX_REDIRECTS {
             let hop = async {
-                let response = self.send(&mut request, is_signed, &mut resends).await?;
+                let response = self.send(&mut request, is_trusted, &mut resends).await?;
                 let is_redirect = response.status().is_redirection();
                 Ok((if is_redirect { Box::pin(self.redirect(&request, &response)).await? } else { None }, response))
             };
@@ -127,7 +127,7 @@ impl<'a> Exchange<'a> {
                 request.method = Method::GET;
             }
             if leaves_origin {
-                (request.headers, is_signed) = (HeaderMap::new(), false);
+                (request.headers, is_trusted) = (HeaderMap::new(), false);
             }
             request.target = target;
         }
@@ -137,17 +137,18 @@ impl<'a> Exchange<'a> {
 
     /// A server may close an idle connection just as we use it. What is safe to repeat then goes
     /// once more, on a new connection, since the other idle ones are as old.
-    async fn send(&self, request: &mut Outgoing, is_signed: bool, resends: &mut u32) -> Result<Response> {
+    async fn send(&self, request: &mut Outgoing, is_trusted: bool, resends: &mut u32) -> Result<Response> {
         request.settle_headers();
         let mut reuses_connections = true;
         loop {
             let span = telemetry::http_span(&request.method, &request.target.url, *resends, self.redactor);
             let (route, mut ready) = (request.target.route(), request.to_reqwest());
-            if is_signed {
+            #[cfg(feature = "opentelemetry")]
+            if is_trusted {
                 telemetry::propagate(&span, ready.headers_mut());
-                if let Some(sign) = self.signer {
-                    ready = sign(ready).await?;
-                }
+            }
+            if let Some(sign) = self.signer.filter(|_| is_trusted) {
+                ready = sign(ready).await?;
             }
             *resends += 1;
             let sent = send::send(&self.network.pools, ready, route, reuses_connections, self.deadline);

@@ -66,9 +66,8 @@ pub(super) fn network_error(error: reqwest::Error, url: Option<&Url>) -> Error {
     let host = url.and_then(Url::host_str).unwrap_or("the service");
     let cause = causes(&error).last().map(ToString::to_string).unwrap_or_default();
     let code = if error.is_timeout() { ErrorCode::Timeout } else { ErrorCode::NetworkError };
-    // In TLS 1.3 a server refuses our certificate only after the connect has succeeded.
     let is_refused_by_tls =
-        find::<rustls::Error>(&error).is_some_and(|tls| error.is_connect() || refuses_certificate(tls));
+        refuses_our_certificate(&cause) || (error.is_connect() && find::<rustls::Error>(&error).is_some());
     let failure = if error.is_builder() {
         Error::new(ErrorCode::InvalidParameter, format!("the request to {host} can't be sent: {cause}"))
     } else if is_refused_by_tls {
@@ -85,17 +84,17 @@ pub(super) fn network_error(error: reqwest::Error, url: Option<&Url>) -> Error {
     failure.with_source(error.without_url())
 }
 
-fn refuses_certificate(error: &rustls::Error) -> bool {
+/// In TLS 1.3 a server says so only after the connect has succeeded, and HTTP/2 keeps only the text.
+fn refuses_our_certificate(cause: &str) -> bool {
     use rustls::AlertDescription as Alert;
-    let rustls::Error::AlertReceived(alert) = error else { return false };
-    matches!(
-        alert,
-        Alert::BadCertificate
-            | Alert::CertificateExpired
-            | Alert::CertificateRequired
-            | Alert::CertificateRevoked
-            | Alert::CertificateUnknown
-            | Alert::UnknownCA
-            | Alert::UnsupportedCertificate
-    )
+    let alerts = [
+        Alert::BadCertificate,
+        Alert::CertificateExpired,
+        Alert::CertificateRequired,
+        Alert::CertificateRevoked,
+        Alert::CertificateUnknown,
+        Alert::UnknownCA,
+        Alert::UnsupportedCertificate,
+    ];
+    alerts.into_iter().any(|alert| cause == rustls::Error::AlertReceived(alert).to_string())
 }
