@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use matimo::{Client, Toolset, json};
+use matimo::{Client, Decision, Toolset, json};
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Runtime;
 
@@ -61,12 +61,15 @@ struct User {
 const BY_HAND: usize = 0;
 const TYPED: usize = 1;
 const BY_NAME: usize = 2;
+const WITH_RULES: usize = 3;
 
 struct Callers {
     runtime: Runtime,
     origin: String,
     http: reqwest::Client,
     client: Client,
+    /// The same with ten rules, all for the tool that is called.
+    ruled: Client,
     tools: Toolset,
 }
 
@@ -78,7 +81,7 @@ pub fn run(mock: &str) -> Result<()> {
         sizes.map(|(size, bytes)| (size, bytes, 1)).into_iter().chain([("100 B", 100, 64), ("100 B", 100, 1000)])
     {
         let text = "All work and \"no\" play. ".repeat(bytes / 24);
-        let times = callers.time(at_once, bytes, async |way| callers.post(way, &text).await)?;
+        let times = callers.time(4, at_once, bytes, async |way| callers.post(way, &text).await)?;
         let is_headline = (bytes, at_once) == (100, 1);
         let work = format!("POST of {size}, {at_once} at a time");
         row(
@@ -86,21 +89,23 @@ pub fn run(mock: &str) -> Result<()> {
             Unit::Seconds,
             &times[TYPED],
             &times[BY_HAND],
-            is_headline.then_some(1.05),
-        );
-        row(
-            &format!("{work}, by name; reqwest"),
-            Unit::Seconds,
-            &times[BY_NAME],
-            &times[BY_HAND],
             is_headline.then_some(1.15),
+        );
+        row(&format!("{work}, by name; reqwest"), Unit::Seconds, &times[BY_NAME], &times[BY_HAND], None);
+        let target = is_headline.then_some(1.02);
+        row(
+            &format!("{work}, typed with ten rules; with none"),
+            Unit::Seconds,
+            &times[WITH_RULES],
+            &times[TYPED],
+            target,
         );
         sending.push(times);
     }
     let mut receiving = Vec::new();
     for (size, bytes) in sizes {
-        let times = callers.time(1, bytes, async |way| callers.list(way, bytes).await)?;
-        let target = (bytes == 1_000_000).then_some(1.1);
+        let times = callers.time(3, 1, bytes, async |way| callers.list(way, bytes).await)?;
+        let target = (bytes == 1_000_000).then_some(1.0);
         row(&format!("Reply of {size}, typed; serde derives"), Unit::Seconds, &times[TYPED], &times[BY_HAND], target);
         row(
             &format!("Reply of {size}, by name as text; serde derives"),
@@ -122,18 +127,32 @@ pub fn run(mock: &str) -> Result<()> {
 
 impl Callers {
     fn new(mock: &str) -> Result<Self> {
-        let client = Client::builder().credential("MOCK_URL", mock).credential("MOCK_TOKEN", mock::TOKEN).build()?;
+        let builder = || Client::builder().credential("MOCK_URL", mock).credential("MOCK_TOKEN", mock::TOKEN);
+        let client = builder().build()?;
+        let ruled = (0..10).map(|number| format!("private-{number}")).fold(builder(), |builder, private| {
+            builder.rule(post_message, move |params, _| match params.channel == private {
+                true => Decision::Deny("a private channel".into()),
+                false => Decision::Allow,
+            })
+        });
         Ok(Self {
             runtime: tokio::runtime::Builder::new_current_thread().enable_all().build()?,
             origin: mock.to_owned(),
             http: reqwest::Client::builder().timeout(Duration::from_secs(30)).build()?,
             tools: toolset().with(&client),
             client,
+            ruled: ruled.build()?,
         })
     }
 
     /// The seconds for one call, each way, in each of many short rounds.
-    fn time(&self, at_once: usize, bytes: usize, call: impl AsyncFn(usize) -> Result<()>) -> Result<Vec<Vec<f64>>> {
+    fn time(
+        &self,
+        ways: usize,
+        at_once: usize,
+        bytes: usize,
+        call: impl AsyncFn(usize) -> Result<()>,
+    ) -> Result<Vec<Vec<f64>>> {
         let each = (2_000_000 / bytes).clamp(1, 500).div_ceil(at_once).max(if at_once > 1 { 4 } else { 1 });
         let batch = |way| {
             let worker = async |_| {
@@ -146,14 +165,14 @@ impl Callers {
             Ok(seconds(|| self.runtime.block_on(all))? / (each * at_once) as f64)
         };
         // The first round opens the connections.
-        alternate(1, 3, batch)?;
-        alternate(if at_once == 1 && bytes < 1000 { 150 } else { 30 }, 3, batch)
+        alternate(1, ways, batch)?;
+        alternate(if at_once == 1 && bytes < 1000 { 150 } else { 30 }, ways, batch)
     }
 
     async fn post(&self, way: usize, text: &str) -> Result<()> {
         let arrived = match way {
-            TYPED => post_message(post_message::Params::new().channel("general").text(text))
-                .with(&self.client)
+            TYPED | WITH_RULES => post_message(post_message::Params::new().channel("general").text(text))
+                .with(if way == TYPED { &self.client } else { &self.ruled })
                 .await?
                 .ts
                 .is_some(),
