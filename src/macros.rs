@@ -4,7 +4,7 @@
 /// `Cargo.toml`. A mistake in one is a compile error that shows its file and line.
 ///
 /// Each tool becomes a function, and a module of the same name with its `Params` and `Output`.
-/// Folders become modules, and each module has a `toolset()`.
+/// Folders become modules, and each has a `toolset()`, and a module `types` for its shared types.
 ///
 /// ```no_run
 /// matimo::matimo_tools!("examples/tools/");
@@ -24,6 +24,20 @@
 ///
 /// A glob with a `/` matches the path under the root, and any other the tool's name. `warnings` is
 /// `allow`, `warn` (the default) or `deny`.
+///
+/// `formats` and `replace` put your own serde types in place of generated ones:
+///
+/// ```
+/// #[derive(Clone, serde::Serialize, serde::Deserialize)]
+/// pub struct Note {
+///     id: u32,
+/// }
+///
+/// matimo::matimo_tools!("examples/tools/", replace = { notes::create::Output = Note });
+/// # fn main() {}
+/// ```
+///
+/// `formats = { "uuid" = uuid::Uuid }` does so for every value of that `format`.
 ///
 /// # New files
 ///

@@ -2,13 +2,12 @@
 //! also called through their types.
 #![allow(unused)]
 
-use matimo::__private::Data;
 use matimo::__private::serde::de::DeserializeOwned;
 
 include!("tools.rs");
 
 /// Uses all of a tool's generated code: reading its `Params`, calling, and showing its `Output`.
-fn typed<P: DeserializeOwned, O: Data + Send + Sync + 'static + std::fmt::Debug, Paging>(
+fn typed<P: DeserializeOwned, O: Send + Sync + 'static + std::fmt::Debug, Paging>(
     tool: fn(P) -> matimo::Call<O, Paging>,
     arguments: matimo::Value,
 ) {

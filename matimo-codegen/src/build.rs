@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use matimo_spec::TypeId;
 use matimo_spec::load::{CheckedTool, Severity};
-use quote::quote;
 
 use crate::Options;
 use crate::modules::{self, Scope};
+use crate::substitutes::Substitutes;
 
 /// From `build.rs`, generates the tools under `root` for `matimo::include_tools!()`. A mistake in
 /// a definition fails the build with the same message as the macro's.
@@ -36,7 +37,7 @@ impl Options {
         for root in self.roots() {
             println!("cargo::rerun-if-changed={}", root.display());
         }
-        let report = self.check().map_err(|message| format!("error: {message}"))?;
+        let (report, code) = self.generate(&Scope::Included).map_err(|message| format!("error: {message}"))?;
         if report.has_errors() {
             let rendered: Vec<_> = report.diagnostics.iter().map(|diagnostic| diagnostic.render(false)).collect();
             return Err(rendered.join("\n\n"));
@@ -47,7 +48,8 @@ impl Options {
         let file = Path::new(&out).join("matimo_tools.rs");
         // Named by a variable, so that a file from an earlier build script is never picked up.
         println!("cargo::rustc-env=__MATIMO_GENERATED={}", file.display());
-        let code = source(&report.tools);
+        let code =
+            formatted(&code).map_err(|error| format!("error: a type in `format` or `replace` is not Rust: {error}"))?;
         // An unchanged file keeps its date, which spares editors and caches a reload.
         if std::fs::read_to_string(&file).is_ok_and(|existing| existing == code) {
             return Ok(());
@@ -56,16 +58,15 @@ impl Options {
     }
 }
 
-/// The formatted code for these tools. It reaches the `matimo` crate through `__matimo`, which
-/// `include_tools!` defines, since a crate may have renamed it.
-pub fn source(tools: &[CheckedTool]) -> String {
-    let scope = Scope {
-        matimo: quote!(__matimo),
-        prelude: quote!(
-            use super::__matimo;
-        ),
-        watched_roots: None,
-    };
-    let file = syn::parse2(modules::generate(tools, &scope)).expect("checked tools give valid Rust");
-    prettyplease::unparse(&file)
+/// The formatted code for these tools, the named types that they use, and `more_types`. It reaches
+/// the `matimo` crate through `__matimo`, which `include_tools!` defines, since a crate may have
+/// renamed it.
+pub fn source(tools: &[CheckedTool], more_types: &[TypeId]) -> String {
+    let types = tools.first().map(|tool| tool.definition.types.clone()).unwrap_or_default();
+    let (code, _) = modules::generate(tools, &types, more_types, &Substitutes::default(), &Scope::Included);
+    formatted(&code).expect("checked tools give valid Rust")
+}
+
+fn formatted(code: &str) -> syn::Result<String> {
+    syn::parse_str(code).map(|file| prettyplease::unparse(&file))
 }

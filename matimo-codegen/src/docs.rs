@@ -3,15 +3,13 @@
 
 use std::ops::RangeInclusive;
 
-use matimo_spec::{Definition, Execution, Field, Kind};
-use proc_macro2::TokenStream;
-use quote::quote;
+use matimo_spec::{Definition, Execution, Field, Kind, Types};
 
 /// Characters that hide or reorder text, which rustc and clippy refuse in source code.
 pub(crate) const INVISIBLE: [RangeInclusive<char>; 4] =
     ['\u{ad}'..='\u{ad}', '\u{200b}'..='\u{200f}', '\u{202a}'..='\u{202e}', '\u{2060}'..='\u{2069}'];
 
-pub(crate) fn tool(definition: &Definition) -> TokenStream {
+pub(crate) fn tool(definition: &Definition) -> String {
     let action = match &definition.execution {
         Execution::Http(http) => format!("sends an HTTP {}", http.method.as_str()),
         Execution::Command(command) => format!("runs `{}`", command.program),
@@ -24,16 +22,18 @@ pub(crate) fn tool(definition: &Definition) -> TokenStream {
         text += &format!(" It uses {}.", credentials.join(", "));
     }
     if definition.requires_approval {
-        text += " It needs approval.";
+        text += " A call requires approval.";
+    } else if definition.model_requires_approval {
+        text += " A model's call requires approval.";
     }
-    attributes(&text)
+    comment(&text)
 }
 
-pub(crate) fn field(field: &Field) -> TokenStream {
-    let schema = &field.schema;
+pub(crate) fn field(field: &Field, types: &Types) -> String {
+    let schema = types.resolve(&field.schema);
     let mut facts = Vec::new();
-    facts.extend(schema.default.as_ref().map(|default| format!("Default: `{default}`.")));
-    if schema.kind != Kind::String && !schema.choices.is_empty() {
+    facts.extend(field.schema.default.as_ref().map(|default| format!("Default: `{default}`.")));
+    if (schema.kind != Kind::String || schema.is_const) && !schema.choices.is_empty() {
         let choices: Vec<_> = schema.choices.iter().map(ToString::to_string).collect();
         facts.push(format!("One of {}.", choices.join(", ")));
     }
@@ -41,15 +41,20 @@ pub(crate) fn field(field: &Field) -> TokenStream {
     facts.extend(schema.min.as_ref().map(|min| format!("Minimum{of}: {min}.")));
     facts.extend(schema.max.as_ref().map(|max| format!("Maximum{of}: {max}.")));
     facts.extend(schema.pattern.as_ref().map(|pattern| format!("Pattern: `{}`.", pattern.as_str())));
-    match schema.description.trim() {
-        "" => attributes(&format!("`{}`. {}", field.name, facts.join(" "))),
-        description => attributes(&format!("{description}\n\n{}", facts.join(" "))),
+    facts.extend(field.deprecated.then(|| "Deprecated.".to_owned()));
+    match types.description(&field.schema).trim() {
+        "" => comment(&format!("`{}`. {}", field.name, facts.join(" "))),
+        description => comment(&format!("{description}\n\n{}", facts.join(" "))),
     }
 }
 
-pub(crate) fn attributes(text: &str) -> TokenStream {
-    let lines = escape(text).into_iter().map(|line| if line.is_empty() { line } else { format!(" {line}") });
-    quote!(#(#[doc = #lines])*)
+/// The text as lines of a doc comment.
+pub(crate) fn comment(text: &str) -> String {
+    let mut comment = String::new();
+    for line in escape(text) {
+        comment.extend([if line.is_empty() { "///" } else { "/// " }, &line, "\n"]);
+    }
+    comment
 }
 
 /// The lines of `text` as Markdown that shows the same words.
@@ -57,9 +62,7 @@ pub(crate) fn escape(text: &str) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     let mut in_list = false;
     for line in text.trim().lines() {
-        let shown = line.replace(|c: char| c.is_control() || INVISIBLE.iter().any(|range| range.contains(&c)), " ");
-        // Four spaces, even after a list's marker, would start a code block.
-        let line = shown.split_whitespace().collect::<Vec<_>>().join(" ");
+        let line = single_spaced(line);
         let first_word = line.split(' ').next().unwrap_or_default();
         let is_number = |marker: &str| marker.parse::<u32>().is_ok();
         let is_item =
@@ -75,10 +78,32 @@ pub(crate) fn escape(text: &str) -> Vec<String> {
     lines
 }
 
+/// Four spaces, even after a list's marker, would start a code block.
+fn single_spaced(line: &str) -> String {
+    if find_byte(line, |byte| !matches!(byte, b' '..=b'~')).is_none() && !line.contains("  ") {
+        return line.trim_ascii().to_owned();
+    }
+    let shown = line.replace(|c: char| c.is_control() || INVISIBLE.iter().any(|range| range.contains(&c)), " ");
+    shown.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// `str::find` as a plain loop, which is ten times as fast in an unoptimized macro.
+fn find_byte(text: &str, is_wanted: impl Fn(u8) -> bool) -> Option<usize> {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    while at < bytes.len() {
+        if is_wanted(bytes[at]) {
+            return Some(at);
+        }
+        at += 1;
+    }
+    None
+}
+
 fn escape_line(line: &str) -> String {
     let mut escaped = String::with_capacity(line.len());
     let mut rest = line;
-    while let Some(start) = rest.find(['`', '[', ']', '<', '>', '\\', '~', '|', ':', '#']) {
+    let is_markup = |byte| matches!(byte, b'`' | b'[' | b']' | b'<' | b'>' | b'\\' | b'~' | b'|' | b':' | b'#');
+    while let Some(start) = find_byte(rest, is_markup) {
         let scheme = ["https", "http"]
             .into_iter()
             .find(|scheme| rest[..start].ends_with(scheme) && rest[start..].starts_with("://"));

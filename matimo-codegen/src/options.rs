@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use matimo_spec::Filter;
-use matimo_spec::load::{self, Report, Severity};
+use matimo_spec::load::{self, Diagnostic, Report, Severity};
+use matimo_spec::{Filter, TypeId};
+
+use crate::modules::{self, Scope};
+use crate::substitutes::Substitutes;
 
 /// What the checker's warnings do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,6 +34,7 @@ pub struct Options {
     include: Vec<String>,
     exclude: Vec<String>,
     warnings: Warnings,
+    substitutes: Substitutes,
 }
 
 impl Options {
@@ -64,33 +68,75 @@ impl Options {
         self
     }
 
+    /// Gives every value of this `format` a type of your own, which implements `Clone`, `Serialize`
+    /// and `Deserialize`. It is written as it would be beside `include_tools!`.
+    ///
+    /// ```no_run
+    /// matimo_codegen::Options::new().root("tools").format("uuid", "uuid::Uuid").build();
+    /// ```
+    pub fn format(mut self, format: impl Into<String>, rust_type: impl Into<String>) -> Self {
+        self.substitutes.add_format(format.into(), rust_type.into());
+        self
+    }
+
+    /// Puts a type of your own in place of a generated one, as [`format`](Self::format) does.
+    ///
+    /// ```no_run
+    /// matimo_codegen::Options::new().root("tools").replace("billing::types::Payment", "crate::Payment").build();
+    /// ```
+    pub fn replace(mut self, generated: impl Into<String>, rust_type: impl Into<String>) -> Self {
+        self.substitutes.add_replacement(&generated.into(), rust_type.into());
+        self
+    }
+
     /// The roots, from the folder of the crate that is being compiled.
     pub(crate) fn roots(&self) -> Vec<PathBuf> {
         let package = package_folder();
         self.roots.iter().map(|root| package.join(root).components().collect()).collect()
     }
 
-    /// Runs the checker, with warnings dropped or made errors, and files named as the user would.
-    pub(crate) fn check(&self) -> Result<Report, String> {
+    /// Runs the checker and generates the good tools. In the report, warnings are dropped or made
+    /// errors, and files are named as the user would.
+    pub(crate) fn generate(&self, scope: &Scope) -> Result<(Report, String), String> {
         if self.roots.is_empty() {
             return Err("name a folder of definitions, such as \"tools/\"".to_owned());
         }
-        let mut report = load::check(&self.roots(), &Filter::new(&self.include, &self.exclude)?);
+        let (roots, filter) = (self.roots(), Filter::new(&self.include, &self.exclude)?);
+        let mut report = load::check(&roots, &filter);
+        let wanted = wanted_types(&report, &roots, filter);
+        let (code, mistakes) = modules::generate(&report.tools, &report.types, &wanted, &self.substitutes, scope);
+        // A type may be missing only because its file has an error.
+        if !report.has_errors() {
+            for mistake in mistakes {
+                let mut diagnostic = Diagnostic::about_file(&roots[0], mistake.message, &mistake.help);
+                diagnostic.severity = mistake.severity;
+                report.diagnostics.push(diagnostic);
+            }
+        }
         report.diagnostics.retain(|found| found.severity == Severity::Error || self.warnings != Warnings::Allow);
         let package = package_folder();
         for diagnostic in &mut report.diagnostics {
             if self.warnings == Warnings::Deny {
                 diagnostic.severity = Severity::Error;
             }
-            if !diagnostic.file.exists() && self.roots().contains(&diagnostic.file) {
+            if !diagnostic.file.exists() && roots.contains(&diagnostic.file) {
                 diagnostic.help = "give a folder of definitions, relative to this crate's Cargo.toml".to_owned();
             }
             if let Ok(relative) = diagnostic.file.strip_prefix(&package).map(Path::to_owned) {
                 diagnostic.file = relative;
             }
         }
-        Ok(report)
+        Ok((report, code))
     }
+}
+
+/// The shared types that are generated even if no tool uses them: those whose file the filter takes.
+fn wanted_types(report: &Report, roots: &[PathBuf], mut filter: Filter) -> Vec<TypeId> {
+    let mut is_wanted = |file: &Path| {
+        let under_root = roots.iter().find_map(|root| file.strip_prefix(root).ok()).unwrap_or(file);
+        filter.offer(&under_root.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), "")
+    };
+    report.types.iter().filter(|(_, named)| is_wanted(&named.file)).map(|(id, _)| id).collect()
 }
 
 fn package_folder() -> PathBuf {

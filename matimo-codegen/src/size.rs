@@ -1,9 +1,9 @@
 //! Guards compile time with a count that does not depend on the clock.
 
 use proc_macro2::{TokenStream, TokenTree};
-use quote::quote;
 
 use crate::modules::{self, Scope};
+use crate::substitutes::Substitutes;
 
 fn tokens(stream: TokenStream) -> usize {
     stream.into_iter().map(|tree| if let TokenTree::Group(group) = tree { 1 + tokens(group.stream()) } else { 1 }).sum()
@@ -19,7 +19,8 @@ parameters: {{{optional} a: {required}, b: {required}}}\noutput_schema: {{proper
     );
     let tools = matimo_spec::load::check_source("t.yaml".as_ref(), &source).tools;
     assert_eq!(tools.len(), 1);
-    tokens(modules::generate(&tools, &Scope { matimo: quote!(matimo), prelude: quote!(), watched_roots: None }))
+    let (types, scope) = (&tools[0].definition.types, Scope::Macro { roots: String::new() });
+    tokens(modules::generate(&tools, types, &[], &Substitutes::default(), &scope).0.parse().unwrap())
 }
 
 #[test]

@@ -10,8 +10,7 @@ use proc_macro::TokenStream;
 #[doc(hidden)]
 #[proc_macro]
 pub fn expand_tools(input: TokenStream) -> TokenStream {
-    let tools::Input { matimo, options } = syn::parse_macro_input!(input);
-    options.expand(matimo).into()
+    syn::parse_macro_input!(input as tools::Input).expand()
 }
 
 /// Makes a function a tool. The function stays as it is, and `NAME_tool()` beside it returns the

@@ -15,7 +15,6 @@ use crate::pipeline::{self, Arguments, Invocation, Options};
 use crate::preview::ApprovalRequest;
 use crate::reply::Reply;
 use crate::tool::Tool;
-use crate::typed::Data;
 use crate::{BoxFuture, Client, Error, ErrorCode, Preview, Response, Result, blocking};
 
 /// A call to a tool whose output is `O`. Await it, or use [`blocking`](Self::blocking).
@@ -157,7 +156,7 @@ impl<O, P> Call<O, P> {
     }
 }
 
-impl<O: Data, P> Call<O, P> {
+impl<O, P> Call<O, P> {
     /// Makes the call and blocks this thread until it ends. It needs no runtime, and is safe
     /// inside one.
     pub fn blocking(mut self) -> Result<Response<O>> {
@@ -165,7 +164,7 @@ impl<O: Data, P> Call<O, P> {
     }
 }
 
-impl<O: Data, P> Future for Call<O, P> {
+impl<O, P> Future for Call<O, P> {
     type Output = Result<Response<O>>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {

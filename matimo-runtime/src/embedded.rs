@@ -6,48 +6,113 @@
 use std::path::Path;
 use std::sync::{Mutex, OnceLock};
 
-use matimo_spec::stamp;
+use matimo_spec::validate::Problem;
+use matimo_spec::{Definition, NamedType, TypeId, Types, stamp};
+use serde::de::DeserializeOwned;
 
+use crate::call::{Call, Paged};
+use crate::error::{Error, Result};
 use crate::handler::Handler;
+
 use crate::pipeline::{Arguments, Invocation};
-use crate::typed::{Writable, take_fields};
-use crate::{Call, Result, Tool, Toolset, unpoisoned};
+use crate::reply::Decoders;
+use crate::tool::Tool;
+use crate::toolset::Toolset;
+use crate::typed::{Data, Decoder, Show, argument_slots, decoder, serde_decoder};
+use crate::util::unpoisoned;
+
+const SAME_FORMAT: &str = "the generator and the runtime are of one version and share this format";
+
+/// Finds a program's named types.
+pub type TypeTable = fn(TypeId) -> Option<&'static NamedType>;
 
 /// A tool inside a program.
 pub struct Embedded {
     definition: &'static str,
+    types: Option<TypeTable>,
     handler: Option<fn() -> Handler>,
     tool: OnceLock<Tool>,
 }
 
 impl Embedded {
-    /// A tool that needs no handler, or has none yet.
+    /// A tool from its definition's JSON.
     pub const fn new(definition: &'static str) -> Self {
-        Self { definition, handler: None, tool: OnceLock::new() }
+        Self { definition, types: None, handler: None, tool: OnceLock::new() }
     }
 
-    /// A function tool with its handler.
-    pub const fn with_handler(definition: &'static str, handler: fn() -> Handler) -> Self {
-        Self { definition, handler: Some(handler), tool: OnceLock::new() }
+    /// Gives it the named types that it refers to.
+    pub const fn with_types(mut self, types: TypeTable) -> Self {
+        self.types = Some(types);
+        self
     }
 
-    fn tool(&self) -> Tool {
+    /// Gives a function tool its handler.
+    pub const fn with_handler(mut self, handler: fn() -> Handler) -> Self {
+        self.handler = Some(handler);
+        self
+    }
+
+    pub(crate) fn tool(&self) -> Tool {
         let read = || {
-            let definition = serde_json::from_str(self.definition)
-                .expect("the generator and the runtime are of one version and share this format");
+            let mut definition: Definition = serde_json::from_str(self.definition).expect(SAME_FORMAT);
+            definition.types = self.types.map(Types::lazy).unwrap_or_default();
             Tool::from_parts(definition, self.handler.map(|make| make()))
         };
         self.tool.get_or_init(read).clone()
     }
 
-    fn invocation(&self, params: &mut dyn Writable) -> Result<Invocation> {
-        Ok(Invocation::new(self.tool(), Arguments::Slots(take_fields(params))))
+    /// Starts a typed call.
+    pub fn call<O: Data + Send + Sync + 'static, P>(&self, params: &dyn Show) -> Call<O, P> {
+        Call::new(self.invocation(params, Decoders::for_output::<O>(decoder::<O>)))
+    }
+
+    /// The same for an output that is the user's own type, or a list or map of one.
+    pub fn call_serde<O: DeserializeOwned + Send + Sync + 'static, P>(&self, params: &dyn Show) -> Call<O, P> {
+        Call::new(self.invocation(params, Decoders::for_output::<O>(serde_decoder::<O>)))
+    }
+
+    fn invocation(&self, params: &dyn Show, decoder: Option<Decoder>) -> Result<Invocation> {
+        let tool = self.tool();
+        let slots = argument_slots(params).map_err(|(name, error)| {
+            Error::validation(
+                tool.name(),
+                &[Problem { path: name.to_owned(), message: format!("has no JSON: {error}") }],
+            )
+        })?;
+        let mut invocation = Invocation::new(tool, Arguments::Slots(slots));
+        invocation.options.decoders.output = decoder;
+        Ok(invocation)
     }
 }
 
-/// Starts a typed call.
-pub fn call<O, P>(tool: &Embedded, params: &mut dyn Writable) -> Call<O, P> {
-    Call::new(tool.invocation(params))
+/// Tells a typed call how to decode its items.
+pub fn paged<O, I: Data + Send + Sync + 'static>(call: Call<O, Paged<I>>) -> Call<O, Paged<I>> {
+    call.configure(|options| options.decoders.item = Some(decoder::<I>))
+}
+
+/// The same for items of the user's own type.
+pub fn paged_serde<O, I: DeserializeOwned + Send + Sync + 'static>(call: Call<O, Paged<I>>) -> Call<O, Paged<I>> {
+    call.configure(|options| options.decoders.item = Some(serde_decoder::<I>))
+}
+
+/// A named type inside a program. There is one for all the tools that use it.
+pub struct EmbeddedType {
+    id: u32,
+    json: &'static str,
+    read: OnceLock<Box<NamedType>>,
+}
+
+impl EmbeddedType {
+    /// A type from its JSON.
+    pub const fn new(id: u32, json: &'static str) -> Self {
+        Self { id, json, read: OnceLock::new() }
+    }
+
+    /// Looks a type up in a table that is sorted by id.
+    pub fn find(table: &'static [Self], id: TypeId) -> Option<&'static NamedType> {
+        let found = &table[table.binary_search_by_key(&id.0, |entry| entry.id).ok()?];
+        Some(found.read.get_or_init(|| serde_json::from_str(found.json).expect(SAME_FORMAT)))
+    }
 }
 
 /// What the macro saw. Cargo notices when one of those files gets a later date, but not when another

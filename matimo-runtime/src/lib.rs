@@ -100,12 +100,12 @@ pub mod __private {
     pub use inventory;
     pub use serde;
 
-    pub use crate::embedded::{Embedded, Source, call, toolset};
+    pub use crate::embedded::{Embedded, EmbeddedType, Source, paged, paged_serde, toolset};
     pub use crate::handler::Handler;
     #[cfg(feature = "discover")]
     pub use crate::toolset::Pack;
     pub use crate::typed::*;
-    pub use crate::{__choices as choices, __record as record};
+    pub use crate::{__choices as choices, __newtype as newtype, __record as record, __union as union};
 
     #[cfg(feature = "functions")]
     pub mod function {

@@ -23,7 +23,7 @@ impl ToolRef<Value, Value, ()> for &str {
 
 impl<F: FnOnce(P) -> Call<O, Paging>, P: Data, O, Paging> ToolRef<P, O, (Paging,)> for F {
     fn tool_name(self) -> String {
-        self(P::blank()).into_invocation().map(|call| call.tool.name().to_owned()).unwrap_or_default()
+        P::TOOL_NAME.to_owned()
     }
 }
 

@@ -22,7 +22,7 @@ mod again {
 fn the_macro_can_be_used_twice_and_filtered() {
     let mut names: Vec<_> = again::toolset().list().map(|tool| tool.name().to_owned()).collect();
     names.sort();
-    assert_eq!(names, ["shapes_list", "shapes_update", "shapes_wrapped", "uber.ride2"]);
+    assert_eq!(names, ["shapes_keyed", "shapes_list", "shapes_update", "shapes_watch", "shapes_wrapped", "uber.ride2"]);
 }
 
 #[tokio::test]
@@ -104,34 +104,51 @@ async fn typed_calls_are_validated_too() {
     assert_eq!(server.take(), []);
 }
 
-async fn output_of(body: &str) -> update::Output {
-    let server = Server::replying([Reply::json(body)]);
-    update(update::Params::new().id("1")).with(&client(&server).build().unwrap()).await.unwrap().into_output()
+async fn output_of(reply: Reply) -> matimo::Result<update::Output> {
+    let server = Server::replying([reply]);
+    Ok(update(update::Params::new().id("1")).with(&client(&server).build().unwrap()).await?.into_output())
 }
 
 #[tokio::test]
-async fn outputs_keep_what_fits() {
-    let odd = r#"{"id": "12", "name": 34, "price": [1], "open": null, "state": "odd", "new": {"a": [1]},
-                  "tags": ["a", null, {}, "b"], "owner": "nobody", "rest": {"k": 1}}"#;
+async fn conversions_that_lose_nothing_are_made() {
+    let odd = r#"{"id": "12", "name": 34, "price": "1.5", "open": "TRUE", "state": "odd", "new": {"a": [1]},
+                  "tags": ["a", 5.0], "owner": null, "rest": {"k": 1}}"#;
     let expected = update::Output {
         id: Some(12),
         name: Some("34".into()),
+        price: Some(1.5.into()),
+        open: Some(true),
         state: Some(update::OutputState::Other("odd".into())),
-        tags: Some(vec!["a".into(), "b".into()]),
+        tags: Some(vec!["a".into(), "5".into()]),
+        owner: None,
         rest: Some(json!({"k": 1})),
-        ..Default::default()
     };
-    assert_eq!(output_of(odd).await, expected);
-    for nothing in ["[1]", "null", r#"{"id": 1.5, "rest": null}"#, r#"{"id": 12345678901234567890123}"#] {
-        assert_eq!(output_of(nothing).await, update::Output::default(), "{nothing}");
+    assert_eq!(output_of(Reply::json(odd)).await.unwrap(), expected);
+    assert_eq!(output_of(Reply::json("").status(204)).await.unwrap(), update::Output::default());
+}
+
+#[tokio::test]
+async fn nothing_becomes_none_in_silence() {
+    for (body, path) in [
+        ("null", "$"),
+        (r#"{"id": 1.5}"#, "$.id"),
+        (r#"{"id": "007"}"#, "$.id"),
+        (r#"{"id": 12345678901234567890123}"#, "$.id"),
+        (r#"{"price": 1e999}"#, "$.price"),
+        (r#"{"price": "0.12345678901234567890123"}"#, "$.price"),
+        (r#"{"name": 1.50}"#, "$.name"),
+        (r#"{"tags": ["a", {}]}"#, "$.tags[1]"),
+        (r#"{"owner": "nobody"}"#, "$.owner"),
+    ] {
+        let error = failure(output_of(Reply::json(body)).await, ErrorCode::UnexpectedReply);
+        assert_eq!((&error.details()["path"], error.body()), (&json!(path), Some(body)));
     }
 }
 
 #[tokio::test]
-async fn a_value_that_rust_cannot_hold_costs_no_other_field() {
-    let output = output_of(r#"{"tags": ["a"], "name": "cut \ud83d", "price": 1e999, "id": 5}"#).await;
-    assert_eq!((output.name.as_deref(), output.price, output.id), (Some("cut \u{fffd}"), None, Some(5)));
-    assert_eq!(output.tags.unwrap(), ["a"]);
+async fn half_a_surrogate_pair_costs_no_other_text() {
+    let output = output_of(Reply::json(r#"{"tags": ["a"], "name": "cut \ud83d", "id": 5}"#)).await.unwrap();
+    assert_eq!((output.name.as_deref(), output.id), (Some("cut \u{fffd}"), Some(5)));
 }
 
 #[tokio::test]
@@ -157,11 +174,11 @@ fn types_have_serde_and_debug() {
     assert_eq!(serde_json::from_str::<update::Params>(&json!(params).to_string()).unwrap(), params);
 
     let refusal = |json: &str| serde_json::from_value::<update::Params>(parse(json)).unwrap_err().to_string();
-    assert!(refusal("{}").contains("missing field `id`"));
-    assert!(refusal(r#"{"id": "1", "cont": 1}"#).contains("unknown field `cont`"));
-    assert!(refusal(r#"{"id": "1", "count": "many"}"#).contains("`count`"));
-    assert!(refusal(r#"{"id": "1", "lines": [{}]}"#).contains("missing field `sku`"));
-    assert!(refusal(r#"{"id": "1", "labels": ["nope"]}"#).contains("wrong type"));
+    assert!(refusal("{}").contains("`$.id` is required"));
+    assert!(refusal(r#"{"id": "1", "cont": 1}"#).contains("`$.cont` is an unknown field"));
+    assert!(refusal(r#"{"id": "1", "count": "many"}"#).contains("`$.count` must be an integer"));
+    assert!(refusal(r#"{"id": "1", "lines": [{}]}"#).contains("`$.lines[0].sku` is required"));
+    assert!(refusal(r#"{"id": "1", "labels": ["nope"]}"#).contains("`$.labels[0]` must be one of"));
     assert!(serde_json::from_value::<update::Params>(Value::Null).is_err());
 }
 

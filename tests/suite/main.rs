@@ -27,6 +27,7 @@ mod replies;
 mod requests;
 mod retries;
 mod runtimes;
+mod shared_types;
 mod streams;
 mod support;
 mod tenants;

@@ -6,6 +6,7 @@ use fastrand::Rng;
 use matimo::{Client, ErrorCode, Preview, Value, json};
 
 use crate::support::{Reply, Server, client, tool};
+use crate::tools::billing;
 use crate::tools::shapes::{toolset, update};
 
 const ROUNDS: u64 = 500;
@@ -223,4 +224,90 @@ async fn typed_calls_and_calls_by_name_agree() {
         succeeded += u64::from(typed.is_none());
     }
     assert!((ROUNDS / 4..ROUNDS).contains(&succeeded));
+}
+
+fn any_rule(rng: &mut Rng, depth: u8) -> Value {
+    match rng.u8(..if depth == 0 { 1 } else { 3 }) {
+        0 => rng.bool().into(),
+        1 => json!({"not": any_rule(rng, depth - 1)}),
+        _ => json!({"all": (0..rng.usize(..3)).map(|_| any_rule(rng, depth - 1)).collect::<Value>()}),
+    }
+}
+
+fn any_account(rng: &mut Rng, depth: usize) -> Value {
+    let children: Value = (0..rng.usize(..=depth)).map(|_| any_account(rng, depth - 1)).collect();
+    let others = (0..rng.usize(..3)).map(|_| (syntax(rng), json!(rng.i64(..)))).collect::<Vec<_>>();
+    others.into_iter().chain([("name".into(), syntax(rng).into()), ("children".into(), children)]).collect()
+}
+
+fn any_method(rng: &mut Rng) -> Value {
+    match rng.u8(..4) {
+        0 => json!({"kind": "bank", "iban": syntax(rng)}),
+        1 => json!({"kind": "card", "number": syntax(rng)}),
+        _ => json!({"kind": "card", "number": syntax(rng), "label": rng.bool().then(|| syntax(rng))}),
+    }
+}
+
+fn any_payer(rng: &mut Rng) -> Value {
+    match rng.u8(..6) {
+        0 => json!("anonymous"),
+        1 => json!(syntax(rng)),
+        2 => json!(rng.i64(..).to_string()),
+        3 => json!(rng.i64(..)),
+        4 => json!({"name": syntax(rng)}),
+        _ => json!({"name": syntax(rng), "vat": syntax(rng)}),
+    }
+}
+
+/// Adds about half of the entries to an object.
+fn with_some(rng: &mut Rng, mut object: Value, entries: Value) -> Value {
+    let chosen = entries.as_object().unwrap().clone().into_iter().filter(|_| rng.bool());
+    object.as_object_mut().unwrap().extend(chosen);
+    object
+}
+
+fn any_payment(rng: &mut Rng, depth: u8) -> Value {
+    let method = if rng.bool() { any_method(rng) } else { json!({"kind": "new", "more": any_json(rng, 2)}) };
+    let required = json!({"id": rng.i64(..), "method": method, "note": rng.bool().then(|| syntax(rng))});
+    let mut optional = json!({
+        "status": if rng.bool() { "open".to_owned() } else { syntax(rng) },
+        "amounts": (0..rng.usize(..3)).map(|_| rng.i64(..)).collect::<Value>(),
+        "fees": (0..rng.usize(..3)).map(|_| (syntax(rng), f64::from(rng.i32(..)) + 0.1)).collect::<Value>(),
+        "payer": if rng.bool() { any_payer(rng) } else { json!([any_json(rng, 1)]) },
+    });
+    if depth > 0 {
+        optional["refund_of"] = any_payment(rng, depth - 1);
+    }
+    with_some(rng, required, optional)
+}
+
+#[tokio::test]
+async fn values_with_unions_maps_and_recursion_are_the_same_typed_and_by_name() {
+    let reply_to = |seed| any_payment(&mut Rng::with_seed(seed), 3);
+    let seed_of = |request: &crate::support::Received| request.json()["limits"]["seed"].as_u64().unwrap();
+    let server = Server::answering(move |request| Reply::json(reply_to(seed_of(request))));
+    let client = client(&server).build().unwrap();
+    for seed in 0..ROUNDS {
+        let rng = &mut Rng::with_seed(seed);
+        let required = json!({"method": any_method(rng), "version": 2, "limits": {"seed": seed, syntax(rng): 1}});
+        let optional = json!({
+            "payer": any_payer(rng), "rule": any_rule(rng, 4), "account": any_account(rng, 3), "outline": [[], [[]]],
+            "pet": {"species": if rng.bool() { "Cat" } else { "Dog" }, "name": syntax(rng)},
+        });
+        let arguments = with_some(rng, required, optional);
+        let params: billing::pay::Params = serde_json::from_value(arguments.clone()).unwrap();
+        assert_eq!(json!(params), arguments, "seed {seed}");
+        assert_eq!(
+            serde_json::from_str::<billing::pay::Params>(&arguments.to_string()).unwrap(),
+            params,
+            "seed {seed}"
+        );
+
+        let typed = billing::pay(params).with(&client).await.unwrap().into_output();
+        let sent_typed = server.only().json();
+        let by_name = billing::toolset().with(&client).execute("billing_pay", arguments.clone()).await.unwrap();
+        assert_eq!((&sent_typed, &server.only().json()), (&arguments, &arguments), "seed {seed}");
+        assert_eq!((&json!(typed), &*by_name), (&reply_to(seed), &reply_to(seed)), "seed {seed}");
+        assert_eq!(serde_json::from_value::<billing::types::Payment>(json!(typed)).unwrap(), typed, "seed {seed}");
+    }
 }

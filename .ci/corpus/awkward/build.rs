@@ -36,5 +36,5 @@ fn main() {
     let accepted = load::check(&[root], &Filter::default()).tools;
     assert!(accepted.len() > COUNT / 2, "only {} definitions passed", accepted.len());
     println!("cargo::rustc-env=__MATIMO_GENERATED={}", out.join("matimo_tools.rs").display());
-    std::fs::write(out.join("matimo_tools.rs"), matimo_codegen::source(&accepted)).unwrap();
+    std::fs::write(out.join("matimo_tools.rs"), matimo_codegen::source(&accepted, &[])).unwrap();
 }

@@ -1,45 +1,30 @@
-//! String enums: closed for input, and open for output, since services add values.
+//! String enums. One that a reply can hold is open, since services add values.
+
+use std::collections::HashSet;
 
 use matimo_spec::naming::{camel_case, distinct};
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
 use serde_json::Value;
 
-use super::{Direction, Types};
-use crate::{docs, ident};
+use super::Item;
+use super::usage::Usage;
+use crate::docs;
 
-impl Types<'_> {
-    pub(super) fn choices(&self, name: &Ident, summary: &str, choices: &[Value], direction: Direction) -> TokenStream {
-        let matimo = self.matimo;
-        let mut seen = std::collections::HashSet::new();
-        let texts: Vec<_> = choices.iter().filter_map(Value::as_str).filter(|text| seen.insert(*text)).collect();
-        let is_open = direction == Direction::Output;
-        let variants: Vec<_> = distinct(&texts, camel_case, if is_open { &["Other"] } else { &[] })
-            .iter()
-            .map(|name| ident(name))
-            .collect();
-        let docs = texts.iter().map(|text| docs::attributes(&format!("`{text:?}`")));
-        let summary = docs::attributes(summary);
-        let (copy, other, other_variant) = match is_open {
-            false => (quote!(Copy,), None, None),
-            true => (
-                quote!(),
-                Some(quote!(Other)),
-                Some(quote! {
-                    /// A value that the definition does not list.
-                    Other(String),
-                }),
-            ),
-        };
-        quote! {
-            #summary
-            #[derive(Clone, #copy Debug, PartialEq, Eq, Hash)]
-            pub enum #name {
-                #(#docs #variants,)*
-                #other_variant
-            }
-
-            #matimo::__private::choices!(#name { #(#variants #texts),* } #other);
-        }
+pub(super) fn write(item: &Item<'_>, code: &mut String) {
+    let (name, is_open) = (&item.name, item.usage.has(Usage::RECEIVED));
+    let mut seen = HashSet::new();
+    let texts: Vec<_> =
+        item.schema.choices.iter().filter_map(Value::as_str).filter(|text| seen.insert(*text)).collect();
+    let variants = distinct(&texts, camel_case, if is_open { &["Other"] } else { &[] });
+    let (copy, other) = if is_open { ("", " else Other") } else { ("Copy, ", "") };
+    emit!(code, "#[derive(Clone, {copy}Debug, PartialEq, Eq, Hash)]\npub enum {name} {{\n");
+    let mut listed = Vec::new();
+    for (variant, text) in variants.iter().zip(texts) {
+        emit!(code, "{}{variant},\n", docs::comment(&format!("`{text:?}`")));
+        listed.push(format!("{variant} {text:?}"));
     }
+    if is_open {
+        code.push_str("/// A value that the definition does not list.\nOther(String),\n");
+    }
+    let (word, listed, origin) = (item.usage.word(), listed.join(", "), item.origin());
+    emit!(code, "}}\n__matimo::__private::choices!({word} {name} {{ {listed} }}{other} {origin});\n");
 }

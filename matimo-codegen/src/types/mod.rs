@@ -1,164 +1,211 @@
-//! A tool's Rust types: which there are, and what each is called.
+//! The Rust types of a set of tools.
+//!
+//! A [`Plan`] first finds and names every type, then notes how each is used and which must be
+//! boxed. The other modules write one kind of type each.
 
+mod builder;
 mod choices;
-mod input;
-mod output;
+mod find;
+mod graph;
+mod layout;
+mod reference;
+mod structs;
+mod unions;
+mod usage;
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use matimo_spec::naming::{camel_case, distinct};
-use matimo_spec::{Definition, Field, Kind, Schema};
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::quote;
+use matimo_spec::load::CheckedTool;
+use matimo_spec::{Definition, Field, Kind, Schema, TypeId, Types};
 
-use crate::ident;
+use crate::docs;
+use crate::substitutes::Substitutes;
+use reference::{Null, Target};
+use usage::Usage;
 
-/// Names that a tool's module uses for something else.
-const TAKEN: [&str; 13] = [
-    "Params",
-    "Output",
-    "Item",
-    "Default",
-    "Err",
-    "Into",
-    "IntoIterator",
-    "None",
-    "Ok",
-    "Option",
-    "Some",
-    "String",
-    "Vec",
-];
+/// A tool, with its parameters and its output as a schema each.
+pub(crate) struct ToolSchemas<'a> {
+    pub definition: &'a Definition,
+    pub module: &'a [String],
+    params: Schema,
+    output: Cow<'a, Schema>,
+}
 
-/// Input is exact and output lenient, so the same schema gives different types.
+impl<'a> ToolSchemas<'a> {
+    pub fn new(checked: &'a CheckedTool) -> Self {
+        Self::at(&checked.definition, &checked.path)
+    }
+
+    fn at(definition: &'a Definition, module: &'a [String]) -> Self {
+        let params = Kind::Object(definition.parameters.clone()).into();
+        Self { definition, module, params, output: definition.output_schema().unwrap_or_default() }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
-enum Direction {
-    Input,
+enum Form {
+    Struct,
+    Enum,
+    Union,
+    /// A list or map that holds itself.
+    Newtype,
+    Alias,
+    /// The user's own type, by its position in [`Substitutes`].
+    Replaced(usize),
+}
+
+/// Where a type is declared.
+#[derive(Clone, Copy, PartialEq)]
+enum Root {
+    Params,
     Output,
+    Named(TypeId),
 }
 
-pub(crate) struct Types<'a> {
-    definition: &'a Definition,
-    output: Option<&'a Schema>,
-    matimo: &'a TokenStream,
-    /// The schemas that are structs or enums, in the order that they are written.
-    named: Vec<(&'a Schema, Direction)>,
-    /// Their names, by address: two alike schemas are still two types.
-    names: HashMap<*const Schema, Ident>,
+/// One generated type.
+pub(crate) struct Item<'a> {
+    pub module: &'a [String],
+    pub name: String,
+    schema: &'a Schema,
+    form: Form,
+    /// The words that its name is made of.
+    path: String,
+    root: Root,
+    /// The positions among [`Schema::children`] that lead from the root to it.
+    steps: Vec<usize>,
+    usage: Usage,
+    /// For a `Params`, the name of its tool.
+    tool: Option<&'a str>,
 }
 
-impl<'a> Types<'a> {
-    /// A type is named after its path (`Filter`, `FilterDate`, `OutputUser`), so that adding a
-    /// parameter renames no other's type.
-    pub fn new(definition: &'a Definition, output: Option<&'a Schema>, matimo: &'a TokenStream) -> Self {
-        let found = find(definition, output);
-        let names = found.iter().map(|((_, schema, _), name)| (std::ptr::from_ref(*schema), ident(name))).collect();
-        let named = found.into_iter().map(|((_, schema, direction), _)| (schema, direction)).collect();
-        Self { definition, output, matimo, named, names }
+impl Item<'_> {
+    pub fn is_replaceable(&self) -> bool {
+        !self.is_root(Root::Params)
     }
 
-    pub fn items(&self) -> TokenStream {
-        let mut markers = input::Markers::default();
-        let docs = "The arguments. Start with `Params::new()`, and set each required one.";
-        let mut items = self.input_struct(&ident("Params"), docs, &self.definition.parameters, &mut markers);
-        for &(schema, direction) in &self.named {
-            let name = &self.names[&std::ptr::from_ref(schema)];
-            let docs = match schema.description.trim() {
-                _ if name == "Output" => "The reply. A field is `None` if it is missing, `null` or of another type.",
-                "" if direction == Direction::Input => "Part of the arguments.",
-                "" => "Part of the reply.",
-                description => description,
-            };
-            items.extend(match (&schema.kind, direction) {
-                (Kind::Object(fields), Direction::Input) => self.input_struct(name, docs, fields, &mut markers),
-                (Kind::Object(fields), Direction::Output) => self.output_struct(name, docs, fields),
-                _ => self.choices(name, docs, &schema.choices, direction),
-            });
-        }
-        items.extend(self.output_aliases());
-        items.extend(markers.items());
-        items
+    pub fn is_named_type(&self) -> bool {
+        matches!(self.root, Root::Named(_))
     }
 
-    /// The type of a value that is present and not `null`.
-    fn value_type(&self, schema: &Schema, direction: Direction) -> TokenStream {
-        let matimo = self.matimo;
-        if let Some(name) = self.names.get(&std::ptr::from_ref(schema)) {
-            return quote!(#name);
-        }
-        match &schema.kind {
-            Kind::String => quote!(String),
-            Kind::Binary => quote!(#matimo::Binary),
-            Kind::Number => quote!(#matimo::Number),
-            Kind::Integer => quote!(i64),
-            Kind::Boolean => quote!(bool),
-            Kind::Array(item) => {
-                let item = self.nullable_type(item, direction);
-                quote!(Vec<#item>)
+    fn is_root(&self, root: Root) -> bool {
+        self.root == root && self.steps.is_empty()
+    }
+
+    /// A tool's own parameters have a `Nullable` wherever they take `null`.
+    fn null(&self) -> Null {
+        if self.root == Root::Params { Null::Nullable } else { Null::Option }
+    }
+
+    /// The last part of each of the runtime's macros.
+    fn origin(&self) -> String {
+        let mut origin = match self.root {
+            Root::Params => "from (params".to_owned(),
+            Root::Output => "from (output".to_owned(),
+            Root::Named(id) => format!("from (named {}", id.0),
+        };
+        self.steps.iter().for_each(|step| emit!(origin, " {step}"));
+        origin + ")"
+    }
+
+    fn docs(&self) -> String {
+        docs::comment(match self.schema.description.trim() {
+            _ if self.is_root(Root::Params) => "The arguments. Start with `Params::new()`, and set each required one.",
+            "" if self.is_root(Root::Output) => "The reply.",
+            "" => match self.root {
+                Root::Params => "Part of the arguments.",
+                Root::Output => "Part of the reply.",
+                Root::Named(_) => return docs::comment(&format!("`{}`.", self.path)),
+            },
+            description => description,
+        })
+    }
+}
+
+pub(crate) struct Plan<'a> {
+    types: &'a Types,
+    substitutes: &'a Substitutes,
+    pub items: Vec<Item<'a>>,
+    /// The item for each schema that has one, by address: two alike schemas are still two types.
+    by_schema: HashMap<*const Schema, usize>,
+    /// The schemas of the properties that tell a union's forms apart.
+    tags: HashSet<*const Schema>,
+    layout: layout::Layout,
+}
+
+/// The `Missing…` types that the structs under one top-level module share.
+pub(crate) struct Markers {
+    pub module: Vec<String>,
+    pub names: BTreeSet<String>,
+}
+
+impl<'a> Plan<'a> {
+    /// Plans the types of these tools, and the `named` ones, which include all that they refer to.
+    pub fn new(tools: &'a [ToolSchemas<'a>], types: &'a Types, named: &[TypeId], substitutes: &'a Substitutes) -> Self {
+        let mut plan = Self {
+            types,
+            substitutes,
+            items: Vec::new(),
+            by_schema: HashMap::new(),
+            tags: HashSet::new(),
+            layout: layout::Layout::default(),
+        };
+        plan.find(tools, named);
+        plan.mark_usage(tools);
+        plan.replace();
+        plan.layout = layout::Layout::new(&plan);
+        plan
+    }
+
+    fn replace(&mut self) {
+        for (path, substitute) in self.substitutes.replacements() {
+            let is_meant =
+                |item: &&mut Item<'_>| item.is_replaceable() && item.module.iter().chain([&item.name]).eq(path);
+            if let Some(item) = self.items.iter_mut().find(is_meant) {
+                item.form = Form::Replaced(substitute);
             }
-            Kind::Any | Kind::Object(_) | Kind::Map(_) | Kind::Union(_) | Kind::Ref(_) => quote!(#matimo::Value),
         }
     }
 
-    /// The type of a value that is present.
-    fn nullable_type(&self, schema: &Schema, direction: Direction) -> TokenStream {
-        let (matimo, value) = (self.matimo, self.value_type(schema, direction));
-        match direction {
-            _ if !schema.nullable => value,
-            Direction::Input => quote!(#matimo::Nullable<#value>),
-            Direction::Output => quote!(Option<#value>),
+    /// The code of one type. `neighbours` are the names of the types in its module.
+    pub fn code(&self, index: usize, neighbours: &HashSet<&str>, markers: &mut Markers) -> String {
+        let item = &self.items[index];
+        let (mut code, name) = (item.docs(), &item.name);
+        match item.form {
+            Form::Struct => self.write_struct(index, neighbours, markers, &mut code),
+            Form::Enum => choices::write(item, &mut code),
+            Form::Union => self.write_union(index, &mut code),
+            Form::Newtype => {
+                let inner = self.plain_type(item.schema, item).text;
+                emit!(code, "#[derive(Clone, Default)]\npub struct {name}(pub {inner});\n");
+                emit!(code, "__matimo::__private::newtype!({} {name} {});\n", item.usage.word(), item.origin());
+            }
+            Form::Replaced(substitute) => {
+                emit!(code, "pub type {name} = {};\n", Substitutes::alias(substitute, item.module));
+            }
+            Form::Alias => match (self.target(item.schema), self.aliased_type(item).text) {
+                // An alias would fix a struct's type parameters, and `new` needs them open.
+                (Target::Item(_), path) if !(item.is_root(Root::Output) && item.schema.nullable) => {
+                    emit!(code, "#[doc(no_inline)]\npub use {path} as {name};\n");
+                }
+                (_, aliased) => emit!(code, "pub type {name} = {aliased};\n"),
+            },
         }
+        code
     }
 
-    /// The trait impls of a struct, which the runtime's macro writes from this list of its fields.
-    fn record(&self, direction: TokenStream, name: &Ident, names: &[Ident], fields: &[Field]) -> TokenStream {
-        let matimo = self.matimo;
-        let keys: String = fields.iter().map(|field| field.name.as_str()).collect();
-        let lengths = fields.iter().map(|field| Literal::usize_unsuffixed(field.name.len()));
-        quote!(#matimo::__private::record!(#direction #name { #(#names)* } #keys [#(#lengths),*]);)
+    /// The value of a property that has no field, because it is always the same.
+    fn filled_in(&self, field: &'a Field) -> Option<&'a serde_json::Value> {
+        let schema = self.types.resolve(&field.schema);
+        let is_fixed = (schema.is_const && field.required) || self.tags.contains(&std::ptr::from_ref(&field.schema));
+        schema.choices.first().filter(|_| is_fixed && schema.choices.len() == 1 && !field.schema.nullable)
     }
 }
 
-/// A tool's structs and enums: the path of each in the definition, and its name in Rust.
+/// A tool's own structs and enums: the path of each in the definition, and its name in Rust.
 pub fn type_names(definition: &Definition) -> Vec<(String, String)> {
-    let output = definition.output_schema();
-    find(definition, output.as_deref()).into_iter().map(|((path, ..), name)| (path, name)).collect()
-}
-
-type Place<'a> = (String, &'a Schema, Direction);
-type Found<'a> = Vec<Place<'a>>;
-
-fn find<'a>(definition: &'a Definition, output: Option<&'a Schema>) -> Vec<(Place<'a>, String)> {
-    let mut found = Vec::new();
-    collect_fields(&definition.parameters, "", Direction::Input, &mut found);
-    if let Some(output) = output {
-        collect(output, "Output".to_owned(), Direction::Output, &mut found);
-    }
-    let paths: Vec<_> = found.iter().map(|(path, ..)| path.as_str()).collect();
-    let names = distinct(&paths, camel_case, &TAKEN);
-    let named = |(place, name): (Place<'a>, String)| {
-        let is_output = output.is_some_and(|output| std::ptr::eq(output, place.1));
-        (place, if is_output { "Output".to_owned() } else { name })
-    };
-    found.into_iter().zip(names).map(named).collect()
-}
-
-fn collect<'a>(schema: &'a Schema, path: String, direction: Direction, found: &mut Found<'a>) {
-    match &schema.kind {
-        Kind::Array(item) => collect(item, format!("{path} item"), direction, found),
-        Kind::Object(fields) if !fields.is_empty() => {
-            found.push((path.clone(), schema, direction));
-            collect_fields(fields, &format!("{path} "), direction, found);
-        }
-        Kind::String if schema.choices.iter().any(serde_json::Value::is_string) => {
-            found.push((path, schema, direction))
-        }
-        _ => {}
-    }
-}
-
-fn collect_fields<'a>(fields: &'a [Field], prefix: &str, direction: Direction, found: &mut Found<'a>) {
-    for field in fields {
-        collect(&field.schema, format!("{prefix}{}", field.name), direction, found);
-    }
+    let (tools, substitutes) = ([ToolSchemas::at(definition, &[])], Substitutes::default());
+    let plan = Plan::new(&tools, &definition.types, &[], &substitutes);
+    let own = plan.items.into_iter().filter(|item| item.form != Form::Alias && item.is_replaceable());
+    own.map(|item| (item.path, item.name)).collect()
 }

@@ -1,5 +1,6 @@
 //! What `#[matimo::tool]` expands to calls of.
 
+mod generated;
 mod input;
 mod output;
 mod schema;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use matimo_spec::{Definition, Execution, Field, Schema, Types};
 use serde_json::Value;
 
+pub use generated::Origin;
 pub use input::{Argument, Parameter, default};
 pub use output::{Output, Plain, Returns, describe};
 

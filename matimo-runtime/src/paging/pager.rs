@@ -47,6 +47,11 @@ impl Pager {
         Self { next: Some(first), running: None, progress: Progress::default(), max_pages: DEFAULT_MAX_PAGES }
     }
 
+    /// Ends the listing after the page that was given last.
+    pub fn stop(&mut self) {
+        self.next = None;
+    }
+
     pub fn poll(&mut self, context: &mut Context<'_>) -> Poll<Option<Result<Reply>>> {
         if let Some(next) = self.next.take() {
             let mut request = next?;

@@ -13,7 +13,6 @@ use crate::blocking;
 use crate::call::{Call, Paged};
 use crate::error::Result;
 use crate::reply::Response;
-use crate::typed::{self, Data};
 
 impl<O, I> Call<O, Paged<I>> {
     /// Every page from this call's on. Each is requested when the stream is asked for it.
@@ -23,7 +22,9 @@ impl<O, I> Call<O, Paged<I>> {
 
     /// Every item of every page from this call's on.
     pub fn items(self) -> Items<I> {
-        Items { pager: Pager::new(self.into_invocation()), ready: VecDeque::new() }
+        // Only the items need to fit their type.
+        let first = self.configure(|options| options.decoders.output = None);
+        Items { pager: Pager::new(first.into_invocation()), ready: VecDeque::new() }
     }
 }
 
@@ -48,12 +49,12 @@ impl<O> Stream for Pages<O> {
 #[must_use = "a stream does nothing until it is read"]
 pub struct Items<I> {
     pager: Pager,
-    ready: VecDeque<I>,
+    ready: VecDeque<Result<I>>,
 }
 
 impl<I> Unpin for Items<I> {}
 
-impl<I: Data> Stream for Items<I> {
+impl<I: 'static> Stream for Items<I> {
     type Item = Result<I>;
 
     fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
@@ -61,20 +62,24 @@ impl<I: Data> Stream for Items<I> {
             let Some(reply) = ready!(self.pager.poll(context)).transpose()? else {
                 return Poll::Ready(None);
             };
-            for json in new_items(&reply)? {
-                let mut item = I::blank();
-                typed::decode(json, &mut item);
+            for (index, json) in (reply.repeated_items..).zip(new_items(&reply)?) {
+                let item = reply.decode_item(json, index);
+                let is_last = item.is_err();
                 self.ready.push_back(item);
+                if is_last {
+                    self.pager.stop();
+                    break;
+                }
             }
         }
-        Poll::Ready(self.ready.pop_front().map(Ok))
+        Poll::Ready(self.ready.pop_front())
     }
 }
 
 /// What both streams offer, so that a caller needs no futures crate.
 macro_rules! stream_methods {
     ($stream:ident<$type:ident>, $item:ty) => {
-        impl<$type: Data + Send> $stream<$type> {
+        impl<$type: Send + 'static> $stream<$type> {
             /// Fails instead of requesting more than this many pages; 10,000 by default.
             pub fn max_pages(mut self, pages: usize) -> Self {
                 self.pager.max_pages = pages;

@@ -12,7 +12,7 @@ use crate::client::Client;
 use crate::context::{Context, ProgressListener};
 use crate::error::Result;
 use crate::execute::KeepsOpen;
-use crate::reply::Reply;
+use crate::reply::{Decoders, Reply};
 use crate::tool::Tool;
 use crate::util::BoxFuture;
 
@@ -50,6 +50,7 @@ pub(crate) struct Options {
     pub parent: Option<Context>,
     /// It went through `Context::call`, so it shares its parent's approval and variables.
     pub is_delegated: bool,
+    pub decoders: Decoders,
     /// A next page's URL, in place of the rendered one.
     pub page_url: Option<Box<url::Url>>,
     /// Which replies the caller reads as they arrive.

@@ -94,7 +94,7 @@ impl Job {
     fn respond(self, outcome: Result<Output>) -> Result<Reply> {
         let must_redact = self.setup.options.redact_reply;
         let (reply, record) = self.into_reply(outcome);
-        let mut result = reply.and_then(Reply::checked);
+        let mut result = reply.and_then(Reply::checked).and_then(Reply::decoded);
         if must_redact && let Ok(reply) = &mut result {
             reply.redact();
         }
@@ -114,7 +114,7 @@ impl Job {
             Err(error) => Err(error.for_tool(tool.definition()).redacted(&credentials.redactor())),
             Ok(output) => {
                 let mut reply = Reply::new(output, tool, call.slots(), credentials.into_secrets());
-                reply.was_approved = call.approval().is_some();
+                (reply.was_approved, reply.decoders) = (call.approval().is_some(), options.decoders);
                 Ok(reply)
             }
         };

@@ -6,8 +6,9 @@ pub(crate) mod check;
 pub(crate) mod events;
 mod media_type;
 mod output;
+mod typed;
 
-use std::any::Any;
+use std::any::TypeId;
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
@@ -23,18 +24,17 @@ pub(crate) use body::Body;
 #[cfg(feature = "streaming")]
 pub(crate) use media_type::MediaType;
 pub(crate) use output::Output;
+pub(crate) use typed::Decoders;
 
 use crate::error::{Effect, Error};
 use crate::secret::{MASK, Redactor, Secret};
 use crate::tool::Tool;
-use crate::typed::{self, Data};
+use crate::typed::Decoded;
 
 /// How many bytes of a reply a model is shown, unless the definition has a `max_response_size`.
 const DEFAULT_MAX_RESPONSE_SIZE: usize = 256 << 10;
 
-const IS_A_T: &str = "only `Response::decode` fills the cell";
-
-type Decoded = Box<dyn Any + Send + Sync>;
+const IS_A_T: &str = "a call decodes the type that it returns";
 
 /// The part of a call's result that a model has asked for, having seen what comes before it.
 #[derive(Clone, Default)]
@@ -71,8 +71,11 @@ pub(crate) struct Reply {
     pub continuation: Continuation,
     /// The call required approval, and got it.
     pub was_approved: bool,
+    pub decoders: Decoders,
     secrets: Vec<Secret>,
     is_redacted: bool,
+    /// A cell of the output's own type would add its code to a binary once for each tool.
+    output: OnceLock<Decoded>,
 }
 
 impl Reply {
@@ -90,8 +93,10 @@ impl Reply {
             repeated_items: 0,
             continuation: Continuation::default(),
             was_approved: false,
+            decoders: Decoders::default(),
             secrets,
             is_redacted: false,
+            output: OnceLock::new(),
         }
     }
 
@@ -178,15 +183,12 @@ impl Reply {
         (data.unwrap_or(raw).into(), data.is_some() || is_structured || !matches!(self.body, Body::Text { .. }))
     }
 
-    fn decode_once<'a>(&self, cell: &'a OnceLock<Decoded>, decode: fn(&Self) -> Decoded) -> &'a Decoded {
-        cell.get_or_init(|| decode(self))
+    fn output(&self, wanted: TypeId) -> &Decoded {
+        self.output.get_or_init(|| self.untyped(wanted))
     }
 
-    fn decode(&self, output: &mut dyn Data) {
-        let (text, is_json) = self.described();
-        if !(is_json && typed::decode(&text, output)) {
-            typed::decode(&Value::from(text).to_string(), output);
-        }
+    fn into_output(mut self, wanted: TypeId) -> Decoded {
+        self.output.take().unwrap_or_else(|| self.untyped(wanted))
     }
 
     fn without_secrets<'a>(&self, mut json: Cow<'a, str>) -> Cow<'a, str> {
@@ -218,12 +220,6 @@ impl Reply {
             }
         }
     }
-
-    pub fn decode_item<T: Data>(&self, json: &str) -> Result<T, Error> {
-        let mut item = T::blank();
-        typed::decode(json, &mut item);
-        Ok(item)
-    }
 }
 
 /// The `data` of a reply that has `success` and otherwise only the keys of an envelope.
@@ -241,14 +237,10 @@ fn envelope_data(json: &str) -> Option<&str> {
     data.filter(|_| has_success && foreign.is_none())
 }
 
-/// A successful reply. It derefs to the output, which is decoded on first use.
-///
-/// Decoding is lenient: a field that is missing, `null` or of an unexpected type is `None`, and
-/// [`raw`](Self::raw) always has everything.
+/// A successful reply. It derefs to the output, and [`raw`](Self::raw) has the whole body, with any
+/// fields that the output's type doesn't know.
 pub struct Response<T = Value> {
     pub(crate) reply: Reply,
-    /// Always a `T`. A cell of that type would add its code to a binary once for each tool.
-    output: OnceLock<Decoded>,
     kind: PhantomData<T>,
 }
 
@@ -261,7 +253,7 @@ impl Response {
 
 impl<T> Response<T> {
     pub(crate) fn new(reply: Reply) -> Self {
-        Self { reply, output: OnceLock::new(), kind: PhantomData }
+        Self { reply, kind: PhantomData }
     }
 
     /// The HTTP status; 200 for a command or function.
@@ -327,25 +319,18 @@ impl<T> Response<T> {
     }
 }
 
-impl<T: Data + Send + Sync + 'static> Response<T> {
+impl<T: 'static> Response<T> {
     /// Takes the output.
-    pub fn into_output(mut self) -> T {
-        let output = self.output.take().unwrap_or_else(|| Self::decode(&self.reply));
-        *output.downcast().expect(IS_A_T)
-    }
-
-    fn decode(reply: &Reply) -> Decoded {
-        let mut output = Box::new(T::blank());
-        reply.decode(&mut *output);
-        output
+    pub fn into_output(self) -> T {
+        *self.reply.into_output(TypeId::of::<T>()).downcast().expect(IS_A_T)
     }
 }
 
-impl<T: Data + Send + Sync + 'static> Deref for Response<T> {
+impl<T: 'static> Deref for Response<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        self.reply.decode_once(&self.output, Self::decode).downcast_ref().expect(IS_A_T)
+        self.reply.output(TypeId::of::<T>()).downcast_ref().expect(IS_A_T)
     }
 }
 

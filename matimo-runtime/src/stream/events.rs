@@ -17,7 +17,6 @@ use crate::pipeline::Download;
 use crate::reply::events::{EventReader, RawEvent};
 use crate::reply::{Body, MediaType, check};
 use crate::secret::Redactor;
-use crate::typed::Data;
 
 /// One server-sent event.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +30,7 @@ pub struct Event<T = Value> {
     pub data: T,
 }
 
-impl<T: Data + Send + 'static, P> Call<Vec<T>, P> {
+impl<T: Send + 'static, P> Call<Vec<T>, P> {
     /// The reply's server-sent events as they arrive. The timeout limits each silence instead of
     /// the whole, and nothing is retried once the reply has begun.
     pub fn events(self) -> Events<T> {
@@ -87,7 +86,7 @@ enum Source {
     Other,
 }
 
-impl<T: Data + Send + 'static> Decoder for Typed<T> {
+impl<T: Send + 'static> Decoder for Typed<T> {
     type Item = Event<T>;
 
     fn new(download: &Download) -> Self {
@@ -96,7 +95,7 @@ impl<T: Data + Send + 'static> Decoder for Typed<T> {
 
     async fn next(&mut self, download: &mut Download) -> Result<Option<Event<T>>> {
         let Some(RawEvent { name, id, json }) = self.0.next(download).await? else { return Ok(None) };
-        Ok(Some(Event { name, id, data: download.reply.decode_item(&json)? }))
+        Ok(Some(Event { name, id, data: download.reply.decode_event(&json)? }))
     }
 
     fn has_ended(&self) -> bool {

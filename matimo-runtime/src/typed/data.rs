@@ -1,228 +1,216 @@
-//! How the shared code reaches into a value whose type it doesn't know.
+//! How the shared code reads and builds a value whose type it doesn't know.
 
+use std::collections::BTreeMap;
 use std::fmt::Debug;
+use std::mem::discriminant;
 use std::str::FromStr;
 
 use serde_json::Value;
 
-use super::{Binary, Nullable, Number};
+use super::misfit::Misfit;
+use super::values::{Binary, Nullable, Number};
 
 /// A type that a parameter or an output can have.
 ///
-/// Each method costs a program some hundred bytes for every type, so there is one to read and one
-/// to write. They take a callback, which lets a struct lend all its fields at once.
-pub trait Data: Writable {
-    /// The value that decoding starts from.
-    fn blank() -> Self
-    where
-        Self: Sized;
+/// Each method costs rustc some kilobytes for every generated type, so there is one to read and one
+/// to build. They take a callback, which lets a struct lend all its fields at once.
+pub trait Data: Sized {
+    /// For a `Params`, the name of its tool.
+    const TOOL_NAME: &str = "";
 
     /// Shows the value to `reader`.
     fn read(&self, reader: Reader<'_>);
+
+    /// Lends `writer` a place to fill, and makes the value if it does.
+    fn build(writer: Writer<'_>) -> Option<Self>;
+
+    /// The value that stands for `null`, if there is one.
+    fn null() -> Option<Self> {
+        None
+    }
+
+    /// The value of a field that is left out, if there is one.
+    fn absent() -> Option<Self> {
+        None
+    }
 }
 
-/// The half of [`Data`] that a call needs of its `Params`.
-pub trait Writable {
-    /// Lends the value to `writer`. An absent one is blank until the writer says what it found.
-    fn write(&mut self, writer: Writer<'_>) -> Found;
+/// [`Data::read`] as a trait object.
+pub trait Show {
+    /// Shows the value to `reader`.
+    fn show(&self, reader: Reader<'_>);
+}
+
+impl<T: Data> Show for T {
+    fn show(&self, reader: Reader<'_>) {
+        self.read(reader);
+    }
 }
 
 /// Is called once, by [`Data::read`].
 pub type Reader<'a> = &'a mut dyn FnMut(View<'_>);
 
-/// Is called once, by [`Writable::write`].
-pub type Writer<'a> = &'a mut dyn FnMut(Place<'_>) -> Found;
+/// Is called once, by [`Data::build`], and says whether it filled the place.
+pub type Writer<'a> = &'a mut dyn FnMut(Place<'_>) -> bool;
 
-/// A [`Data`] value, to read.
+/// Builds one variant of a union.
+pub type Builder<T> = fn(Writer<'_>) -> Option<T>;
+
+/// A value, to read.
 #[allow(missing_docs)]
 pub enum View<'a> {
     Absent,
     Null,
-    /// A value inside the variant of this name, of an `Option` or a [`Nullable`].
-    Inside(&'static str, &'a dyn Data),
+    /// A value inside the variant or newtype of this name.
+    Inside(&'static str, &'a dyn Show),
+    /// The same for a union's variant, with the discriminator's name and the values that select it.
+    Form(&'static str, &'a dyn Show, &'static str, &'static [&'static str]),
+    /// A union's variant that holds nothing: its name and its JSON.
+    Const(&'static str, &'static str),
     Text(&'a str),
     Choice(&'a str, &'a dyn Debug),
     Boolean(bool),
     Number(Number),
     Binary(&'a Binary),
     Json(&'a Value),
-    List(&'a dyn List),
-    Record(&'static Shape, &'a [&'a dyn Data]),
+    /// A value of the user's own type that has no JSON, and why.
+    Invalid(&'a str),
+    List(&'a mut dyn Iterator<Item = &'a dyn Show>),
+    Map(&'a mut dyn Iterator<Item = (&'a String, &'a dyn Show)>),
+    /// The struct's name and its fields' names in Rust, separated by spaces; its keys; its fields.
+    Record(&'static str, &'static str, &'a [&'a dyn Show]),
 }
 
-/// A [`Data`] value, to write.
+/// Gives what `look` makes of a value.
+pub(super) fn view<R>(value: &dyn Show, look: impl FnOnce(View<'_>) -> R) -> R {
+    let (mut look, mut seen) = (Some(look), None);
+    value.show(&mut |view| seen = look.take().map(|look| look(view)));
+    seen.expect("a reader is called once")
+}
+
+/// A value, to write.
 #[allow(missing_docs)]
 pub enum Place<'a> {
     Text(&'a mut String),
-    Choice(&'a mut dyn Choice),
+    /// Picks an enum's variant, and says whether it is one that the definition lists.
+    Choice(&'a mut dyn FnMut(&str) -> Option<bool>),
     Boolean(&'a mut bool),
     Integer(&'a mut i64),
     Number(&'a mut Number),
     Binary(&'a mut Binary),
     Json(&'a mut Value),
-    List(&'a mut dyn List),
-    Record(&'static Shape, &'a mut [&'a mut dyn Data]),
+    /// Takes only this JSON.
+    Const(&'static str),
+    /// Reads the user's own type from JSON text.
+    Foreign(&'a mut dyn FnMut(&str) -> Result<(), Misfit>),
+    List(&'a mut dyn Slot),
+    /// The keys, and a value for each.
+    Map(&'a mut Vec<String>, &'a mut dyn Slot),
+    /// The struct's keys, and its fields.
+    Record(&'static str, &'a mut dyn Slots),
+    /// The union, and a builder for the variant at each position.
+    Union(&'static Union, &'a mut dyn FnMut(usize, Writer<'_>) -> bool),
 }
 
-/// What a [`Writer`] had for a place.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Found {
-    /// A value, which the place now holds.
-    Fit,
-    /// `null`, which the place now holds since it takes any JSON.
-    JsonNull,
-    /// `null`, which the place can't hold.
-    Null,
-    /// Any other value that it can't hold.
-    Misfit,
+/// What a generated union looks like.
+pub struct Union {
+    /// Its Rust path, which no other union has.
+    pub path: &'static str,
+    /// The property that tells its forms apart; empty if there is none.
+    pub discriminator: &'static str,
+    /// For each form, the discriminator's values that select it, as JSON.
+    pub tags: &'static [&'static [&'static str]],
+    /// Whether a last variant, after the forms, takes any other JSON.
+    pub is_open: bool,
 }
 
-/// Gives what `look` makes of a value.
-pub(super) fn view<R>(data: &dyn Data, look: impl FnOnce(View<'_>) -> R) -> R {
-    let (mut look, mut seen) = (Some(look), None);
-    data.read(&mut |view| seen = look.take().map(|look| look(view)));
-    seen.expect("a reader is called once")
+/// Where a decoded value goes: a field, which holds one, or a list, which gains one.
+pub trait Slot {
+    /// Builds a value with `writer`.
+    fn fill(&mut self, writer: Writer<'_>);
+
+    /// Takes `null`, if its type can.
+    fn fill_null(&mut self) -> bool;
+
+    /// Whether it holds a value.
+    fn is_filled(&self) -> bool;
 }
 
-/// Whether this is an optional field that has no value.
-pub(super) fn is_absent(data: &dyn Data) -> bool {
-    view(data, |view| matches!(view, View::Absent))
+/// The fields of a struct that is being decoded.
+pub trait Slots {
+    /// The field at a position.
+    fn slot(&mut self, index: usize) -> &mut dyn Slot;
 }
 
-/// A generated struct. Its [`Data`] methods come from a generic impl, because that is compiled
-/// once for each type that is used, and an `#[inline]` function again in every codegen unit.
-pub trait Record {
-    /// Its name and fields.
-    const SHAPE: &'static Shape;
-
-    /// The struct with every field blank.
-    fn empty() -> Self;
-
-    /// Shows its [`View::Record`].
-    fn read_fields(&self, reader: Reader<'_>);
-
-    /// Lends its [`Place::Record`].
-    fn write_fields(&mut self, writer: Writer<'_>) -> Found;
-}
-
-/// What a [`Record`] looks like. Names are joined, since each string would need a relocation.
-pub struct Shape {
-    /// The struct's name and then its fields' names in Rust, separated by spaces.
-    pub names: &'static str,
-    /// The fields' names in JSON, with nothing between them.
-    pub keys: &'static str,
-    /// The length of each of those names.
-    pub lengths: &'static [u32],
-    /// Input is decoded strictly, and output leniently.
-    pub strict: bool,
-}
-
-impl Shape {
-    /// The fields' names in JSON.
-    pub(super) fn keys(&self) -> impl Iterator<Item = &'static str> {
-        self.lengths.iter().scan(self.keys, |rest, &length| {
-            let (key, after) = rest.split_at(length as usize);
-            *rest = after;
-            Some(key)
-        })
+impl<T: Data> Slot for Option<T> {
+    fn fill(&mut self, writer: Writer<'_>) {
+        *self = T::build(writer);
     }
 
-    /// The position of the field with this name in JSON.
-    #[inline]
-    pub(super) fn position(&self, key: &str) -> Option<usize> {
-        let (keys, key, mut end) = (self.keys.as_bytes(), key.as_bytes(), 0);
-        self.lengths.iter().position(|&length| {
-            let start = end;
-            end += length as usize;
-            // Keys are short, and most differ in their first byte, so a call to `memcmp` costs more.
-            length as usize == key.len() && keys[start..end].iter().zip(key).all(|(known, given)| known == given)
-        })
+    fn fill_null(&mut self) -> bool {
+        *self = T::null();
+        self.is_some()
+    }
+
+    fn is_filled(&self) -> bool {
+        self.is_some()
     }
 }
 
-/// A generated enum.
-pub trait Choice {
-    /// Becomes the variant for `text`, if there is one.
-    fn choose(&mut self, text: &str) -> Found;
-}
+impl<T: Data> Slot for Vec<T> {
+    fn fill(&mut self, writer: Writer<'_>) {
+        if let Some(item) = T::build(writer) {
+            self.push(item);
+        }
+    }
 
-impl<T: FromStr> Choice for T {
-    fn choose(&mut self, text: &str) -> Found {
-        text.parse().map(|variant| *self = variant).map_or(Found::Misfit, |()| Found::Fit)
+    fn fill_null(&mut self) -> bool {
+        let Some(item) = T::null() else { return false };
+        self.push(item);
+        true
+    }
+
+    fn is_filled(&self) -> bool {
+        true
     }
 }
 
-/// A `Vec` of [`Data`].
-pub trait List {
-    /// The item at a position.
-    fn item(&self, index: usize) -> Option<&dyn Data>;
-
-    /// The same, to write.
-    fn item_mut(&mut self, index: usize) -> Option<&mut dyn Data>;
-
-    /// Adds a blank item and returns it.
-    fn grow(&mut self) -> &mut dyn Data;
-
-    /// Removes the last item.
-    fn shrink(&mut self);
+/// [`Data::build`] for a generated enum, given its variant `Other` if it has one.
+pub fn build_choice<T: FromStr>(writer: Writer<'_>, other: Option<fn(String) -> T>) -> Option<T> {
+    let mut chosen = None;
+    writer(Place::Choice(&mut |text| {
+        let variant = discriminant(chosen.insert(text.parse().ok()?));
+        Some(other.is_none_or(|other| variant != discriminant(&other(String::new()))))
+    }));
+    chosen
 }
 
-pub(super) fn items(list: &dyn List) -> impl Iterator<Item = &dyn Data> {
-    (0..).map_while(|index| list.item(index))
-}
-
-impl<T: Data> List for Vec<T> {
-    fn item(&self, index: usize) -> Option<&dyn Data> {
-        Some(self.get(index)?)
-    }
-
-    fn item_mut(&mut self, index: usize) -> Option<&mut dyn Data> {
-        Some(self.get_mut(index)?)
-    }
-
-    fn grow(&mut self) -> &mut dyn Data {
-        self.push_mut(T::blank())
-    }
-
-    fn shrink(&mut self) {
-        self.pop();
-    }
-}
-
-impl<T: Record> Data for T {
-    fn blank() -> Self {
-        T::empty()
-    }
-
-    fn read(&self, reader: Reader<'_>) {
-        self.read_fields(reader);
-    }
-}
-
-impl<T: Record> Writable for T {
-    fn write(&mut self, writer: Writer<'_>) -> Found {
-        self.write_fields(writer)
-    }
+/// [`Data::build`] for a generated union. Of the variants that are built, the last stands.
+pub fn build_union<T>(writer: Writer<'_>, union: &'static Union, variants: &[Builder<T>]) -> Option<T> {
+    let mut chosen = None;
+    let is_filled = writer(Place::Union(union, &mut |index, writer| {
+        variants[index](writer).map(|variant| chosen = Some(variant)).is_some()
+    }));
+    chosen.filter(|_| is_filled)
 }
 
 macro_rules! plain_data {
-    ($($(<$item:ident>)? $place:ident($type:ty) => |$value:ident| $view:expr;)*) => {$(
+    ($($(<$item:ident>)? $place:ident($type:ty) => |$value:ident| $view:expr $(, null: $null:expr)?;)*) => {$(
         impl$(<$item: Data>)? Data for $type {
-            #[inline]
-            fn blank() -> Self {
-                Self::default()
-            }
-
             fn read(&self, reader: Reader<'_>) {
                 let $value = self;
                 reader($view);
             }
-        }
 
-        impl$(<$item: Data>)? Writable for $type {
-            fn write(&mut self, writer: Writer<'_>) -> Found {
-                writer(Place::$place(self))
+            #[inline]
+            fn build(writer: Writer<'_>) -> Option<Self> {
+                let mut value = Self::default();
+                if writer(Place::$place(&mut value)) { Some(value) } else { None }
             }
+
+            $(fn null() -> Option<Self> {
+                Some($null)
+            })?
         }
     )*};
 }
@@ -233,51 +221,65 @@ plain_data! {
     Integer(i64) => |integer| View::Number((*integer).into());
     Number(Number) => |number| View::Number(*number);
     Binary(Binary) => |bytes| View::Binary(bytes);
-    Json(Value) => |value| View::Json(value);
-    <T> List(Vec<T>) => |list| View::List(list);
+    Json(Value) => |value| View::Json(value), null: Value::Null;
+    <T> List(Vec<T>) => |list| View::List(&mut list.iter().map(|item| item as &dyn Show));
+}
+
+impl<T: Data> Data for BTreeMap<String, T> {
+    fn read(&self, reader: Reader<'_>) {
+        reader(View::Map(&mut self.iter().map(|(key, value)| (key, value as &dyn Show))));
+    }
+
+    fn build(writer: Writer<'_>) -> Option<Self> {
+        let (mut keys, mut values) = (Vec::new(), Vec::<T>::new());
+        writer(Place::Map(&mut keys, &mut values)).then(|| keys.into_iter().zip(values).collect())
+    }
+}
+
+impl<T: Data> Data for Box<T> {
+    fn read(&self, reader: Reader<'_>) {
+        T::read(self, reader);
+    }
+
+    fn build(writer: Writer<'_>) -> Option<Self> {
+        T::build(writer).map(Self::new)
+    }
 }
 
 impl<T: Data> Data for Option<T> {
-    fn blank() -> Self {
-        None
-    }
-
     fn read(&self, reader: Reader<'_>) {
         reader(match self {
             Some(value) => View::Inside("Some", value),
             None => View::Absent,
         });
     }
-}
 
-impl<T: Data> Writable for Option<T> {
-    fn write(&mut self, writer: Writer<'_>) -> Found {
-        let found = self.get_or_insert_with(T::blank).write(writer);
-        if found != Found::Fit {
-            *self = None;
-        }
-        if found == Found::Misfit { found } else { Found::Fit }
+    fn build(writer: Writer<'_>) -> Option<Self> {
+        T::build(writer).map(Some)
+    }
+
+    fn null() -> Option<Self> {
+        Some(T::null())
+    }
+
+    fn absent() -> Option<Self> {
+        Some(None)
     }
 }
 
 impl<T: Data> Data for Nullable<T> {
-    fn blank() -> Self {
-        Self::Null
-    }
-
     fn read(&self, reader: Reader<'_>) {
         reader(match self {
             Self::Value(value) => View::Inside("Value", value),
             Self::Null => View::Null,
         });
     }
-}
 
-impl<T: Data> Writable for Nullable<T> {
-    fn write(&mut self, writer: Writer<'_>) -> Found {
-        let mut value = if let Self::Value(value) = std::mem::replace(self, Self::Null) { Some(value) } else { None };
-        let found = value.write(writer);
-        *self = value.into();
-        found
+    fn build(writer: Writer<'_>) -> Option<Self> {
+        T::build(writer).map(Self::Value)
+    }
+
+    fn null() -> Option<Self> {
+        Some(Self::Null)
     }
 }

@@ -1,262 +1,481 @@
 //! From JSON and serde into generated types.
+//!
+//! As with arguments, a value that has only one meaning is converted: services do send `"5"` for 5,
+//! and 5 for `"5"`. Any other value that its type can't hold is a [`Misfit`].
 
-use std::fmt;
+use std::any::Any;
+use std::borrow::Cow;
+use std::fmt::{self, Display};
 
-use matimo_spec::validate::decode_base64;
+use matimo_spec::validate::{decode_base64, parse_exact};
 use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use super::data::is_absent;
-use super::{Binary, Data, Found, List, Number, Place, Shape, Writable};
+use super::data::{Data, Place, Slot, Slots};
+use super::keys::{Key, Keys, Role};
+use super::misfit::Misfit;
+use super::union::{self, Search, is_same_json};
+use super::values::{Binary, Number};
 use crate::json_text;
 
-/// Fills `output` from JSON text, keeping whatever fits. False if the text is not JSON.
-pub(crate) fn decode(json: &str, output: &mut dyn Data) -> bool {
-    let mut fill = |json: &str| {
-        let mut deserializer = serde_json::Deserializer::from_str(json);
-        Fill { data: output, strict: false }.deserialize(&mut deserializer).and_then(|_| deserializer.end()).is_ok()
-    };
-    fill(json) || (json_text::is_valid(json) && fill(&representable(json)))
+/// serde_json's own limit, which starts afresh wherever a union's text is read again.
+const MAX_DEPTH: usize = 128;
+
+/// An output of whichever type a call has.
+pub(crate) type Decoded = Box<dyn Any + Send + Sync>;
+
+/// Decodes one type from JSON text.
+pub(crate) type Decoder = fn(&str) -> Result<Decoded, Misfit>;
+
+/// The [`Decoder`] for a generated type.
+pub(crate) fn decoder<T: Data + Send + Sync + 'static>(json: &str) -> Result<Decoded, Misfit> {
+    let mut slot = None::<T>;
+    let filled = decode(json, &mut slot);
+    match slot {
+        Some(output) if filled.is_ok() => Ok(Box::new(output)),
+        _ => Err(filled.err().unwrap_or_default().of::<T>()),
+    }
 }
 
-/// JSON allows half a surrogate pair and `1e999`, but Rust's types don't, and one such value must
-/// not cost the caller the fields after it.
-fn representable(json: &str) -> String {
-    json_text::rewrite_scalars(json, |token| {
-        let stand_in = || {
-            if token.starts_with('"') { json_text::unquote(token).into() } else { Value::Null }
-        };
-        serde_json::from_str::<Value>(token).is_err().then(|| stand_in().to_string())
+fn decode(json: &str, slot: &mut dyn Slot) -> Result<(), Misfit> {
+    Decoding::default().fill_from_text(json, slot).or_else(|misfit| {
+        // JSON allows half a surrogate pair, as in text that JavaScript has cut short. Rust doesn't.
+        match json_text::is_valid(json).then(|| representable(json, None)) {
+            Some(mended) if mended != json => Decoding::default().fill_from_text(&mended, slot),
+            _ => Err(misfit),
+        }
     })
 }
 
-/// Deserializes a generated type: an input strictly, and an output as leniently as a reply.
-pub fn deserialize<'de, T: Data, D: Deserializer<'de>>(from: D, name: &str, strict: bool) -> Result<T, D::Error> {
-    let mut value = T::blank();
-    fill_whole(Fill { data: &mut value, strict }, from, name).map(|()| value)
+/// JSON text as a [`Value`], which has `null` for a number such as `1e999`. Any other text is a string.
+pub(crate) fn decode_any(json: &str) -> Value {
+    let mended = || json_text::is_valid(json).then(|| representable(json, Some("null")));
+    serde_json::from_str(json).ok().or_else(|| serde_json::from_str(&mended()?).ok()).unwrap_or_else(|| json.into())
+}
+
+fn representable(json: &str, huge_number: Option<&str>) -> String {
+    json_text::rewrite_scalars(json, |token| match serde_json::from_str::<Value>(token) {
+        Ok(_) => None,
+        Err(_) if token.starts_with('"') => Some(Value::from(json_text::unquote(token)).to_string()),
+        Err(_) => huge_number.map(str::to_owned),
+    })
+}
+
+/// Deserializes a generated type. Arguments are `strict`: an unknown key is an error.
+pub fn deserialize<'de, T: Data, D: Deserializer<'de>>(from: D, strict: bool) -> Result<T, D::Error> {
+    let mut slot = None::<T>;
+    fill_from_serde(from, &mut slot, strict)?;
+    slot.ok_or_else(|| D::Error::custom("no value"))
 }
 
 /// Out of line, so that it is not compiled again for each type.
 #[inline(never)]
-fn fill_whole<'de, D: Deserializer<'de>>(fill: Fill<'_>, from: D, name: &str) -> Result<(), D::Error> {
-    match (fill.strict, fill.deserialize(from)?) {
-        (true, false) => Err(D::Error::custom(format_args!("not a valid `{name}`"))),
-        _ => Ok(()),
+fn fill_from_serde<'de, D: Deserializer<'de>>(from: D, slot: &mut dyn Slot, strict: bool) -> Result<(), D::Error> {
+    let mut decoding = Decoding { strict, ..Decoding::default() };
+    let filled = Fill { slot, decoding: &mut decoding }.deserialize(from);
+    filled.map_err(|error| decoding.misfit.map_or(error, D::Error::custom))
+}
+
+/// The state of decoding one value.
+#[derive(Default)]
+pub(super) struct Decoding {
+    pub strict: bool,
+    /// The deserializer reads JSON text, and so can lend a piece of it.
+    is_text: bool,
+    depth: usize,
+    /// Why decoding failed, with the path from the value that is being left. serde's own errors
+    /// can't carry it.
+    misfit: Option<Misfit>,
+    pub search: Search,
+}
+
+impl Decoding {
+    pub fn fill_from_text(&mut self, json: &str, slot: &mut dyn Slot) -> Result<(), Misfit> {
+        let was_text = std::mem::replace(&mut self.is_text, true);
+        let mut from = serde_json::Deserializer::from_str(json);
+        let filled = Fill { slot, decoding: self }.deserialize(&mut from).and_then(|()| from.end());
+        self.is_text = was_text;
+        filled.map_err(|error| self.take_misfit(&error))
     }
-}
 
-/// Reads one value into `data`, and says whether it fitted. As with arguments, what has one meaning
-/// is converted: services do send `"5"` for 5, and 5 for `"5"`.
-struct Fill<'a> {
-    data: &'a mut dyn Writable,
-    strict: bool,
-}
-
-impl Fill<'_> {
-    fn put<E>(self, mut writer: impl FnMut(Place<'_>) -> Found) -> Result<bool, E> {
-        Ok(matches!(self.data.write(&mut writer), Found::Fit | Found::JsonNull))
+    fn take_misfit(&mut self, error: &dyn Display) -> Misfit {
+        self.misfit.take().unwrap_or_else(|| Misfit::new(format_args!("can't be read: {error}")))
     }
 
-    /// The same for a list or an object, which can be read only once and may fail midway.
-    fn put_nested<E>(self, writer: impl FnOnce(Place<'_>) -> Result<Found, E>) -> Result<bool, E> {
-        let (mut writer, mut failure) = (Some(writer), None);
-        let fitted = self.put(|place| {
-            let found = writer.take().map(|writer| writer(place));
-            found.and_then(|found| found.map_err(|error| failure = Some(error)).ok()).unwrap_or(Found::Misfit)
-        });
-        failure.map_or(fitted, Err)
+    #[cold]
+    fn fail<E: Error>(&mut self, misfit: Misfit) -> E {
+        self.misfit = Some(misfit);
+        E::custom("")
     }
-}
 
-fn set<T>(place: &mut T, value: Option<T>) -> Found {
-    value.map_or(Found::Misfit, |value| {
-        *place = value;
-        Found::Fit
-    })
-}
-
-fn put_number(place: Place<'_>, number: Number, json: impl Into<Value>) -> Found {
-    match place {
-        Place::Integer(place) => set(place, number.as_i64()),
-        Place::Number(place) => set(place, Some(number)),
-        Place::Text(place) => set(place, number.is_integer().then(|| number.to_string())),
-        Place::Json(place) => set(place, Some(json.into())),
-        _ => Found::Misfit,
+    #[cold]
+    fn mismatch<E: Error>(&mut self, expected: &str, found: &dyn Display) -> E {
+        self.fail(Misfit::new(format_args!("must be {expected}, not {found}")))
     }
-}
 
-fn put_text(place: Place<'_>, text: &str) -> Found {
-    match place {
-        Place::Text(place) => set(place, Some(text.to_owned())),
-        Place::Json(place) => set(place, Some(text.into())),
-        Place::Choice(place) => place.choose(text),
-        Place::Boolean(place) => set(place, text.to_ascii_lowercase().parse().ok()),
-        Place::Binary(place) => set(place, decode_base64(text).map(Binary)),
-        Place::Integer(_) | Place::Number(_) => {
-            serde_json::from_str(text).map_or(Found::Misfit, |number| put_number(place, number, number))
+    /// Passes on an error from inside a value, with one more step in its path.
+    #[cold]
+    fn leave<E: Error>(&mut self, error: E, step: impl FnOnce(Misfit) -> Misfit) -> E {
+        self.misfit = Some(step(self.take_misfit(&error)));
+        error
+    }
+
+    fn read<'de, D: Deserializer<'de>>(&mut self, place: Place<'_>, from: D) -> Result<Read, D::Error> {
+        if !matches!(place, Place::Union(..) | Place::Foreign(_) | Place::Const(_)) {
+            return from.deserialize_any(Put { place, decoding: self });
         }
-        _ => Found::Misfit,
+        let json = JsonText { is_text: self.is_text }.deserialize(from)?;
+        self.read_text(place, &json).map_err(|misfit| self.fail(misfit))
     }
+
+    /// Fills a place that needs the whole of a value's text.
+    fn read_text(&mut self, place: Place<'_>, json: &str) -> Result<Read, Misfit> {
+        match place {
+            _ if json == "null" => return Ok(Read::Null { expected: expected(&place) }),
+            Place::Union(union, build) => union::choose(union, build, json, self)?,
+            Place::Foreign(fill) => fill(json)?,
+            Place::Const(constant) if !is_same_json(constant, json) => {
+                return Err(Misfit::new(format_args!("must be {constant}")));
+            }
+            _ => {}
+        }
+        Ok(Read::Value)
+    }
+
+    fn nested<E: Error>(&mut self, fill: impl FnOnce(&mut Self) -> Result<(), E>) -> Result<Read, E> {
+        if self.depth >= MAX_DEPTH {
+            return Err(self.fail(Misfit::new(format_args!("is nested more than {MAX_DEPTH} levels deep"))));
+        }
+        self.depth += 1;
+        let filled = fill(self);
+        self.depth -= 1;
+        filled.map(|()| Read::Value)
+    }
+
+    fn fill_list<'de, A: SeqAccess<'de>>(&mut self, slot: &mut dyn Slot, mut items: A) -> Result<(), A::Error> {
+        for index in 0.. {
+            let item = items.next_element_seed(Fill { slot, decoding: self });
+            if item.map_err(|error| self.leave(error, |misfit| misfit.under_index(index)))?.is_none() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn fill_map<'de, A: MapAccess<'de>>(
+        &mut self,
+        keys: &mut Vec<String>,
+        slot: &mut dyn Slot,
+        mut entries: A,
+    ) -> Result<(), A::Error> {
+        while let Some(key) = entries.next_key::<String>()? {
+            let value = entries.next_value_seed(Fill { slot, decoding: self });
+            value.map_err(|error| self.leave(error, |misfit| misfit.under_key(&key)))?;
+            keys.push(key);
+        }
+        Ok(())
+    }
+
+    fn fill_record<'de, A: MapAccess<'de>>(
+        &mut self,
+        keys: &'static str,
+        fields: &mut dyn Slots,
+        mut entries: A,
+    ) -> Result<(), A::Error> {
+        let mut find = FindKey { keys, cursor: Keys::new(keys), unknown: String::new() };
+        let (mut constants, mut others) = (0_u64, Vec::new());
+        let bit = |constant: &Key| 1 << (constant.index % 64);
+        while let Some(found) = entries.next_key_seed(&mut find)? {
+            let filled = match found {
+                Some(key @ Key { role: Role::Const { json, is_required }, .. }) => {
+                    constants |= bit(&key);
+                    let given = entries.next_value_seed(JsonText { is_text: self.is_text })?;
+                    match is_same_json(json, &given) || (!is_required && given == "null") {
+                        true => Ok(()),
+                        false => Err(self.fail(Misfit::new(format_args!("must be {json}")))),
+                    }
+                }
+                Some(key) => entries.next_value_seed(Fill { slot: fields.slot(key.index), decoding: self }),
+                None if Keys::take_others(keys) => entries
+                    .next_value_seed(JsonText { is_text: self.is_text })
+                    .map(|json| others.push((find.unknown.clone(), json))),
+                None if self.strict => Err(self.fail(unknown_key(keys))),
+                None => {
+                    self.search.cost.ignored += 1;
+                    entries.next_value::<IgnoredAny>().map(drop)
+                }
+            };
+            let name = found.map_or(find.unknown.as_str(), |key| key.name);
+            filled.map_err(|error| self.leave(error, |misfit| misfit.under_key(name)))?;
+        }
+        for key in Keys::new(keys) {
+            let is_missing = match key.role {
+                Role::Required => !fields.slot(key.index).is_filled(),
+                Role::Const { is_required, .. } => is_required && constants & bit(&key) == 0,
+                Role::Optional => false,
+                Role::Others => return self.fill_others(fields.slot(key.index), others).map_err(|it| self.fail(it)),
+            };
+            if is_missing {
+                return Err(self.fail(Misfit::new("is required, but is missing").under_key(key.name)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills a struct's last field with the entries that none of the others took.
+    fn fill_others(&mut self, field: &mut dyn Slot, entries: Vec<(String, Cow<'_, str>)>) -> Result<(), Misfit> {
+        let mut filled = Ok(());
+        field.fill(&mut |place| {
+            filled = match place {
+                Place::Map(keys, values) => entries.iter().try_for_each(|(key, json)| {
+                    keys.push(key.clone());
+                    self.fill_from_text(json, values).map_err(|misfit| misfit.under_key(key))
+                }),
+                place => {
+                    let pairs: Vec<_> =
+                        entries.iter().map(|(key, json)| format!("{}:{json}", Value::from(&**key))).collect();
+                    self.read_text(place, &format!("{{{}}}", pairs.join(","))).map(drop)
+                }
+            };
+            filled.is_ok()
+        });
+        filled
+    }
+}
+
+#[cold]
+fn unknown_key(keys: &'static str) -> Misfit {
+    let names: Vec<_> = Keys::new(keys).map(|key| key.name).collect();
+    Misfit::new(format_args!("is an unknown field; expected one of {names:?}"))
+}
+
+fn expected(place: &Place<'_>) -> &'static str {
+    match place {
+        Place::Text(_) => "a string",
+        Place::Choice(_) => "one of the strings that its enum lists",
+        Place::Boolean(_) => "a boolean",
+        Place::Integer(_) => "an integer (i64)",
+        Place::Number(_) => "a number",
+        Place::Binary(_) => "base64 text",
+        Place::List(_) => "an array",
+        Place::Map(..) | Place::Record(..) => "an object",
+        Place::Const(json) => json,
+        Place::Json(_) | Place::Foreign(_) | Place::Union(..) => "a value",
+    }
+}
+
+/// What a deserializer had for a place. Whether `null` fits depends on what is around the place.
+enum Read {
+    Value,
+    Null { expected: &'static str },
+}
+
+/// Reads one value into a slot.
+struct Fill<'a> {
+    slot: &'a mut dyn Slot,
+    decoding: &'a mut Decoding,
 }
 
 impl<'de> DeserializeSeed<'de> for Fill<'_> {
-    type Value = bool;
+    type Value = ();
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
-        deserializer.deserialize_any(self)
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
+        let (mut from, mut read) = (Some(from), Ok(Read::Value));
+        self.slot.fill(&mut |place| {
+            read = self.decoding.read(place, from.take().expect("a writer is called once"));
+            matches!(read, Ok(Read::Value))
+        });
+        match read? {
+            Read::Null { expected } if !self.slot.fill_null() => Err(self.decoding.mismatch(expected, &"null")),
+            _ => Ok(()),
+        }
     }
 }
 
-impl<'de> Visitor<'de> for Fill<'_> {
-    type Value = bool;
+/// Puts what the deserializer finds into a place.
+struct Put<'a, 'p> {
+    place: Place<'p>,
+    decoding: &'a mut Decoding,
+}
+
+fn set<T>(place: &mut T, value: Option<T>) -> bool {
+    value.map(|value| *place = value).is_some()
+}
+
+impl Put<'_, '_> {
+    /// `found` is never a string's own text, which may hold a secret.
+    #[inline]
+    fn finish<E: Error>(self, fits: bool, found: &dyn Display) -> Result<Read, E> {
+        if fits { Ok(Read::Value) } else { Err(self.decoding.mismatch(expected(&self.place), found)) }
+    }
+
+    fn put_number(&mut self, number: Number, json: impl Into<Value>) -> bool {
+        match &mut self.place {
+            Place::Integer(place) => set(*place, number.as_i64()),
+            Place::Number(place) => set(*place, Some(number)),
+            Place::Json(place) => set(*place, Some(json.into())),
+            Place::Text(_) | Place::Choice(_) if number.is_integer() => {
+                self.decoding.search.cost.converted += 1;
+                self.put_text(&number.to_string())
+            }
+            _ => false,
+        }
+    }
+
+    fn put_text(&mut self, text: &str) -> bool {
+        let cost = &mut self.decoding.search.cost;
+        match &mut self.place {
+            Place::Text(place) => set(*place, Some(text.to_owned())),
+            Place::Json(place) => set(*place, Some(text.into())),
+            Place::Choice(choose) => choose(text).map(|is_listed| cost.unlisted += usize::from(!is_listed)).is_some(),
+            Place::Binary(place) => set(*place, decode_base64(text).map(Binary)),
+            Place::Boolean(place) => {
+                cost.converted += 1;
+                set(*place, text.to_ascii_lowercase().parse().ok())
+            }
+            Place::Integer(_) | Place::Number(_) => {
+                cost.converted += 1;
+                let Ok(Value::Number(number)) = parse_exact(text) else { return false };
+                self.put_number(Number::from_json(&number), number)
+            }
+            _ => false,
+        }
+    }
+
+    fn number<E: Error>(mut self, number: Number, json: impl Into<Value>) -> Result<Read, E> {
+        let fits = self.put_number(number, json);
+        self.finish(fits, &number)
+    }
+}
+
+impl<'de> Visitor<'de> for Put<'_, '_> {
+    type Value = Read;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a JSON value")
+        f.write_str(expected(&self.place))
     }
 
-    fn visit_unit<E>(self) -> Result<bool, E> {
-        self.put(|place| {
-            let Place::Json(place) = place else { return Found::Null };
-            *place = Value::Null;
-            Found::JsonNull
-        })
+    fn visit_unit<E>(self) -> Result<Read, E> {
+        Ok(Read::Null { expected: expected(&self.place) })
     }
 
-    fn visit_none<E: Error>(self) -> Result<bool, E> {
+    fn visit_none<E: Error>(self) -> Result<Read, E> {
         self.visit_unit()
     }
 
-    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
-        self.deserialize(deserializer)
+    fn visit_some<D: Deserializer<'de>>(self, from: D) -> Result<Read, D::Error> {
+        from.deserialize_any(self)
     }
 
-    fn visit_bool<E>(self, flag: bool) -> Result<bool, E> {
-        self.put(|place| match place {
-            Place::Boolean(place) => set(place, Some(flag)),
-            Place::Json(place) => set(place, Some(flag.into())),
-            _ => Found::Misfit,
-        })
-    }
-
-    fn visit_i64<E>(self, number: i64) -> Result<bool, E> {
-        self.put(|place| put_number(place, number.into(), number))
-    }
-
-    fn visit_u64<E>(self, number: u64) -> Result<bool, E> {
-        self.put(|place| put_number(place, number.into(), number))
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<bool, E> {
-        self.put(|place| put_number(place, Number::parsed(number), number))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<bool, E> {
-        self.put(|place| put_text(place, text))
-    }
-
-    fn visit_string<E>(self, mut text: String) -> Result<bool, E> {
-        self.put(|place| match place {
-            Place::Text(place) => set(place, Some(std::mem::take(&mut text))),
-            Place::Json(place) => set(place, Some(std::mem::take(&mut text).into())),
-            place => put_text(place, &text),
-        })
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<bool, A::Error> {
-        let strict = self.strict;
-        self.put_nested(|place| match place {
-            Place::List(list) => fill_list(list, items, strict),
-            Place::Json(place) => Ok(set(place, Some(Value::deserialize(SeqAccessDeserializer::new(items))?))),
-            _ => IgnoredAny.visit_seq(items).map(|_| Found::Misfit),
-        })
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<bool, A::Error> {
-        self.put_nested(|place| match place {
-            Place::Record(shape, fields) => fill_record(shape, fields, entries),
-            // A float comes as a map too, if any crate turns on serde_json's `arbitrary_precision`.
-            place => Ok(match (place, Value::deserialize(MapAccessDeserializer::new(entries))?) {
-                (Place::Json(place), value) => set(place, Some(value)),
-                (place, Value::Number(number)) => put_number(place, Number::from_json(&number), number),
-                _ => Found::Misfit,
-            }),
-        })
-    }
-}
-
-fn fill_list<'de, A: SeqAccess<'de>>(list: &mut dyn List, mut items: A, strict: bool) -> Result<Found, A::Error> {
-    while list.item(0).is_some() {
-        list.shrink();
-    }
-    loop {
-        let fitted = items.next_element_seed(Fill { data: list.grow(), strict });
-        if !matches!(fitted, Ok(Some(true))) {
-            list.shrink();
-        }
-        match fitted? {
-            None => return Ok(Found::Fit),
-            Some(false) if strict => {
-                return Err(A::Error::custom("a list has an item of the wrong type"));
-            }
-            Some(_) => {}
-        }
-    }
-}
-
-fn fill_record<'de, A: MapAccess<'de>>(
-    shape: &'static Shape,
-    fields: &mut [&mut dyn Data],
-    mut entries: A,
-) -> Result<Found, A::Error> {
-    let (strict, key) = (shape.strict, |index| shape.keys().nth(index).unwrap_or_default());
-    // In a blank struct, exactly the required fields are present.
-    let is_required = |index: &usize| !is_absent(fields[*index]);
-    let mut missing: Vec<usize> = if strict { (0..fields.len()).filter(is_required).collect() } else { Vec::new() };
-    while let Some(position) = entries.next_key_seed(Key(shape))? {
-        let Some(index) = position else {
-            entries.next_value::<IgnoredAny>()?;
-            continue;
+    fn visit_bool<E: Error>(mut self, flag: bool) -> Result<Read, E> {
+        let fits = match &mut self.place {
+            Place::Boolean(place) => set(*place, Some(flag)),
+            Place::Json(place) => set(*place, Some(flag.into())),
+            _ => false,
         };
-        let fitted = entries.next_value_seed(Fill { data: fields[index], strict })?;
-        if strict {
-            if !fitted {
-                return Err(A::Error::custom(format_args!("`{}` has a value that its type can't hold", key(index))));
-            }
-            missing.retain(|required| *required != index);
+        self.finish(fits, &flag)
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Read, E> {
+        self.number(number.into(), number)
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Read, E> {
+        self.number(number.into(), number)
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Read, E> {
+        self.number(Number::parsed(number), number)
+    }
+
+    fn visit_str<E: Error>(mut self, text: &str) -> Result<Read, E> {
+        let fits = self.put_text(text);
+        self.finish(fits, &"this string")
+    }
+
+    fn visit_string<E: Error>(self, text: String) -> Result<Read, E> {
+        match self.place {
+            Place::Text(place) => *place = text,
+            Place::Json(place) => *place = text.into(),
+            _ => return self.visit_str(&text),
+        }
+        Ok(Read::Value)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Read, A::Error> {
+        match self.place {
+            Place::List(slot) => self.decoding.nested(|decoding| decoding.fill_list(slot, items)),
+            Place::Json(place) => Value::deserialize(SeqAccessDeserializer::new(items)).map(|value| {
+                *place = value;
+                Read::Value
+            }),
+            _ => self.finish(false, &"an array"),
         }
     }
-    missing.first().map_or(Ok(Found::Fit), |index| Err(A::Error::missing_field(key(*index))))
-}
 
-/// Finds a key's position among a struct's fields.
-struct Key(&'static Shape);
-
-impl<'de> DeserializeSeed<'de> for Key {
-    type Value = Option<usize>;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Option<usize>, D::Error> {
-        deserializer.deserialize_str(self)
+    fn visit_map<A: MapAccess<'de>>(mut self, entries: A) -> Result<Read, A::Error> {
+        match self.place {
+            Place::Record(keys, fields) => self.decoding.nested(|decoding| decoding.fill_record(keys, fields, entries)),
+            Place::Map(keys, slot) => self.decoding.nested(|decoding| decoding.fill_map(keys, slot, entries)),
+            // A float comes as a map too, if any crate turns on serde_json's `arbitrary_precision`.
+            _ => match Value::deserialize(MapAccessDeserializer::new(entries))? {
+                Value::Number(number) => self.number(Number::from_json(&number), number),
+                value => {
+                    let fits = if let Place::Json(place) = &mut self.place { set(*place, Some(value)) } else { false };
+                    self.finish(fits, &"an object")
+                }
+            },
+        }
     }
 }
 
-impl Visitor<'_> for Key {
-    type Value = Option<usize>;
+/// Reads a value as JSON text.
+struct JsonText {
+    is_text: bool,
+}
+
+impl<'de> DeserializeSeed<'de> for JsonText {
+    type Value = Cow<'de, str>;
+
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
+        match self.is_text {
+            true => <&RawValue>::deserialize(from).map(|raw| raw.get().into()),
+            false => Value::deserialize(from).map(|value| value.to_string().into()),
+        }
+    }
+}
+
+/// Looks a key up among a struct's.
+struct FindKey {
+    keys: &'static str,
+    cursor: Keys,
+    /// The last key that the struct didn't have.
+    unknown: String,
+}
+
+impl<'de> DeserializeSeed<'de> for &mut FindKey {
+    type Value = Option<Key>;
+
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Option<Key>, D::Error> {
+        from.deserialize_str(self)
+    }
+}
+
+impl Visitor<'_> for &mut FindKey {
+    type Value = Option<Key>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a field's name")
     }
 
-    fn visit_str<E: Error>(self, key: &str) -> Result<Option<usize>, E> {
-        match self.0.position(key) {
-            None if self.0.strict => Err(unknown_field(key, self.0)),
-            position => Ok(position),
+    fn visit_str<E>(self, name: &str) -> Result<Option<Key>, E> {
+        let found = self.cursor.seek(self.keys, name);
+        if found.is_none() {
+            name.clone_into(&mut self.unknown);
         }
+        Ok(found)
     }
-}
-
-#[cold]
-fn unknown_field<E: Error>(key: &str, shape: &Shape) -> E {
-    E::custom(format_args!("unknown field `{key}`, expected one of {:?}", shape.keys().collect::<Vec<_>>()))
 }

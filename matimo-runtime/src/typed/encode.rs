@@ -1,116 +1,105 @@
-//! From generated types to JSON, serde and `Debug`.
+//! From generated types to JSON and serde.
 
-use std::fmt::{self, Debug};
-
-use serde::{Serialize, Serializer};
+use serde::ser::{Error, Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 
-use super::data::{is_absent, items, view};
-use super::{Data, Found, Place, View, Writable};
+use super::data::{Show, View, view};
+use super::keys::{Key, Keys, Role};
 
-/// Moves each field of `Params` into its slot, without copying any text.
-pub(crate) fn take_fields(params: &mut dyn Writable) -> Vec<Option<Value>> {
-    let mut slots = Vec::new();
-    params.write(&mut |place| {
-        if let Place::Record(_, fields) = place {
-            slots = fields.iter_mut().map(|field| take(*field)).collect();
-        }
-        Found::Fit
-    });
-    slots
-}
-
-fn take(data: &mut dyn Data) -> Option<Value> {
-    let mut taken = None;
-    if !copy_small(data, &mut taken) {
-        data.write(&mut |place| {
-            taken = move_large(place);
-            Found::Fit
-        });
-    }
-    taken
-}
-
-/// False for a value that is better moved.
-fn copy_small(data: &dyn Data, copy: &mut Option<Value>) -> bool {
-    let mut is_small = true;
-    data.read(&mut |view| match view {
-        View::Absent => {}
-        View::Inside(_, inner) => is_small = copy_small(inner, copy),
-        View::Null => *copy = Some(Value::Null),
-        View::Choice(text, _) => *copy = Some(text.into()),
-        View::Boolean(flag) => *copy = Some(flag.into()),
-        View::Number(number) => *copy = Some(number.into()),
-        _ => is_small = false,
-    });
-    is_small
-}
-
-fn move_large(place: Place<'_>) -> Option<Value> {
-    match place {
-        Place::Text(text) => Some(std::mem::take(text).into()),
-        Place::Binary(bytes) => serde_json::to_value(bytes).ok(),
-        Place::Json(value) => Some(value.take()),
-        Place::List(list) => Some((0..).map_while(|index| take(list.item_mut(index)?)).collect()),
-        Place::Record(shape, fields) => {
-            Some(shape.keys().zip(fields).filter_map(|(key, field)| Some((key, take(*field)?))).collect())
-        }
-        _ => None,
-    }
+/// One slot for each of a tool's parameters, from its `Params`. An error names the parameter that
+/// has no JSON, and says why.
+pub(crate) fn argument_slots(params: &dyn Show) -> Result<Vec<Option<Value>>, (&'static str, serde_json::Error)> {
+    view(params, |params| {
+        let View::Record(_, keys, fields) = params else { return Ok(Vec::new()) };
+        let slot = |key: Key| match key.role {
+            Role::Const { json, .. } => serde_json::from_str(json).map(Some),
+            _ if is_left_out(&key, fields) => Ok(None),
+            _ => serde_json::to_value(Encoded { value: fields[key.index], is_argument: true, tag: None }).map(Some),
+        };
+        Keys::new(keys).map(|key| slot(key).map_err(|error| (key.name, error))).collect()
+    })
 }
 
 /// Serializes a generated type as its JSON looks: with its own keys, and without absent fields.
-pub fn serialize<S: Serializer>(data: &dyn Data, serializer: S) -> Result<S::Ok, S::Error> {
-    view(data, |view| match view {
-        View::Absent | View::Null => serializer.serialize_none(),
-        View::Inside(_, inner) => serialize(inner, serializer),
-        View::Text(text) | View::Choice(text, _) => serializer.serialize_str(text),
-        View::Boolean(flag) => serializer.serialize_bool(flag),
-        View::Number(number) => number.serialize(serializer),
-        View::Binary(bytes) => bytes.serialize(serializer),
-        View::Json(value) => value.serialize(serializer),
-        View::List(list) => serializer.collect_seq(items(list).map(Erased)),
-        View::Record(shape, fields) => {
-            let present = shape.keys().zip(fields).filter(|(_, field)| !is_absent(**field));
-            serializer.collect_map(present.map(|(key, field)| (key, Erased(*field))))
-        }
-    })
+pub fn serialize<S: Serializer>(value: &dyn Show, to: S) -> Result<S::Ok, S::Error> {
+    Encoded { value, is_argument: false, tag: None }.serialize(to)
 }
 
-/// Formats a generated type as `#[derive(Debug)]` would.
-pub fn debug(data: &dyn Data, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    view(data, |view| match view {
-        View::Absent => f.write_str("None"),
-        View::Null => f.write_str("Null"),
-        View::Inside(variant, inner) => f.debug_tuple(variant).field(&Erased(inner)).finish(),
-        View::Text(text) => text.fmt(f),
-        View::Choice(_, choice) => choice.fmt(f),
-        View::Boolean(flag) => flag.fmt(f),
-        View::Number(number) => number.fmt(f),
-        View::Binary(bytes) => bytes.fmt(f),
-        View::Json(value) => value.fmt(f),
-        View::List(list) => f.debug_list().entries(items(list).map(Erased)).finish(),
-        View::Record(shape, fields) => {
-            let mut names = shape.names.split_whitespace().map(|name| name.trim_start_matches("r#"));
-            let mut shown = f.debug_struct(names.next().unwrap_or_default());
-            for (name, field) in names.zip(fields) {
-                shown.field(name, &Erased(*field));
+/// A required field that is `None` is `null`, and an optional one is left out.
+fn is_left_out(key: &Key, fields: &[&dyn Show]) -> bool {
+    key.role == Role::Optional && view(fields[key.index], |field| matches!(field, View::Absent))
+}
+
+#[derive(Clone, Copy)]
+struct Encoded<'a> {
+    value: &'a dyn Show,
+    /// NaN and the infinities become text, which validation then refuses with the other problems.
+    is_argument: bool,
+    /// The discriminator of the union that this is a form of, and its value as JSON.
+    tag: Option<(&'static str, &'static str)>,
+}
+
+impl Encoded<'_> {
+    fn part<'a>(&self, value: &'a dyn Show) -> Encoded<'a> {
+        Encoded { value, is_argument: self.is_argument, tag: None }
+    }
+
+    fn record<S: Serializer>(&self, keys: &'static str, fields: &[&dyn Show], to: S) -> Result<S::Ok, S::Error> {
+        let present = || Keys::new(keys).filter(|key| !is_left_out(key, fields));
+        let has = |name: &str| present().any(|key| key.name == name && key.role != Role::Others);
+        let mut object = to.serialize_map(None)?;
+        let added_tag = self.tag.filter(|(name, _)| !has(name));
+        if let Some((name, json)) = added_tag {
+            object.serialize_entry(name, &Constant(json))?;
+        }
+        for key in present() {
+            match key.role {
+                Role::Const { json, .. } => object.serialize_entry(key.name, &Constant(json))?,
+                Role::Others => {
+                    let others = serde_json::to_value(self.part(fields[key.index])).map_err(S::Error::custom)?;
+                    for (name, value) in others.as_object().into_iter().flatten() {
+                        if has(name) || added_tag.is_some_and(|(tag, _)| tag == name) {
+                            return Err(S::Error::custom(format_args!("`{name}` is set as a field and as an entry")));
+                        }
+                        object.serialize_entry(name, value)?;
+                    }
+                }
+                _ => object.serialize_entry(key.name, &self.part(fields[key.index]))?,
             }
-            shown.finish()
         }
-    })
-}
-
-struct Erased<'a>(&'a dyn Data);
-
-impl Serialize for Erased<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serialize(self.0, serializer)
+        object.end()
     }
 }
 
-impl Debug for Erased<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        debug(self.0, f)
+impl Serialize for Encoded<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        view(self.value, |view| match view {
+            View::Absent | View::Null => to.serialize_none(),
+            View::Inside(_, value) => Encoded { value, ..*self }.serialize(to),
+            View::Form(_, value, discriminator, tags) => {
+                let tag = tags.first().map(|json| (discriminator, *json)).or(self.tag);
+                Encoded { value, is_argument: self.is_argument, tag }.serialize(to)
+            }
+            View::Const(_, json) => Constant(json).serialize(to),
+            View::Text(text) | View::Choice(text, _) => to.serialize_str(text),
+            View::Boolean(flag) => to.serialize_bool(flag),
+            View::Number(number) if self.is_argument => Value::from(number).serialize(to),
+            View::Number(number) => number.serialize(to),
+            View::Binary(bytes) => bytes.serialize(to),
+            View::Json(value) => value.serialize(to),
+            View::Invalid(reason) => Err(S::Error::custom(reason)),
+            View::List(items) => to.collect_seq(items.map(|item| self.part(item))),
+            View::Map(entries) => to.collect_map(entries.map(|(key, value)| (key, self.part(value)))),
+            View::Record(_, keys, fields) => self.record(keys, fields, to),
+        })
+    }
+}
+
+/// JSON text from generated code.
+struct Constant(&'static str);
+
+impl Serialize for Constant {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        serde_json::from_str::<Value>(self.0).map_err(S::Error::custom)?.serialize(to)
     }
 }

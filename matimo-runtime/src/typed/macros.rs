@@ -1,50 +1,40 @@
 //! The trait impls of generated types: a few lines each, over the shared code. Everything is
 //! `#[inline]`, so only what a program uses is compiled to machine code.
+//!
+//! Each macro starts with `input` for a type that is only ever an argument, or else `output`. A
+//! field or variant that holds the user's own type is followed by `as` and its adapter. The
+//! expression after `from` locates the type's schema.
 
-/// Implements the traits of a generated struct.
+/// Implements the traits of a generated struct. One with more fields than a tuple takes also gives
+/// the pattern that holds them.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __record {
-    (output $name:ident { $($field:ident)* } $keys:literal $lengths:tt) => {
-        $crate::__record!(@ $name { $($field)* } $keys $lengths false { Self { $($field: None),* } });
-        impl ::core::default::Default for $name {
-            #[inline]
-            fn default() -> Self {
-                $crate::__private::Record::empty()
-            }
-        }
+    ($use:ident $name:ident $(for $tool:literal)? $keys:literal { $($field:ident $(as $adapter:ident)?),* } from $origin:tt) => {
+        $crate::__record!($use $name $(for $tool)? $keys { $($field $(as $adapter)?),* } from $origin,
+            ($($($crate::__private::$adapter)?($field),)*));
     };
-    (input $name:ident { $($field:ident)* } $keys:literal $lengths:tt) => {
-        $crate::__record!(@ $name { $($field)* } $keys $lengths true {
-            Self { $($field: $crate::__private::Data::blank()),* }
-        });
-    };
-    (@ $name:ident { $($field:ident)* } $keys:literal $lengths:tt $strict:literal $empty:block) => {
-        impl $crate::__private::Record for $name {
-            const SHAPE: &'static $crate::__private::Shape = &$crate::__private::Shape {
-                names: stringify!($name $($field)*),
-                keys: $keys,
-                lengths: &$lengths,
-                strict: $strict,
-            };
+    ($use:ident $name:ident $(for $tool:literal)? $keys:literal { $($field:ident $(as $adapter:ident)?),* } from $origin:tt, $fields:pat) => {
+        impl $crate::__private::Data for $name {
+            $(const TOOL_NAME: &str = $tool;)?
             #[inline]
-            fn empty() -> Self $empty
-            #[inline]
-            fn read_fields(&self, reader: $crate::__private::Reader<'_>) {
-                reader($crate::__private::View::Record(Self::SHAPE, &[$(&self.$field),*]))
+            fn read(&self, reader: $crate::__private::Reader<'_>) {
+                reader($crate::__private::View::Record(
+                    stringify!($name $($field)*),
+                    $keys,
+                    &[$($(&$crate::__private::$adapter::lend)?(&self.$field)),*],
+                ))
             }
             #[inline]
-            fn write_fields(&mut self, writer: $crate::__private::Writer<'_>) -> $crate::__private::Found {
-                writer($crate::__private::Place::Record(Self::SHAPE, &mut [$(&mut self.$field),*]))
+            fn build(writer: $crate::__private::Writer<'_>) -> Option<Self> {
+                match $crate::__private::build_fields(writer, $keys) {
+                    Some($fields) => Some(Self { $($field),* }),
+                    None => None,
+                }
             }
         }
-        impl ::core::fmt::Debug for $name {
-            #[inline]
-            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                $crate::__private::debug(self, f)
-            }
-        }
-        $crate::__serde!($name $strict);
+        $crate::__inspect!($name);
+        $crate::__serde!($use $name $origin);
     };
 }
 
@@ -52,13 +42,12 @@ macro_rules! __record {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __choices {
-    ($name:ident { $first:ident $first_text:literal $(, $variant:ident $text:literal)* } $($other:ident)?) => {
+    ($use:ident $name:ident { $($variant:ident $text:literal),* } $(else $other:ident)? from $origin:tt) => {
         impl $name {
             /// The value as it is written in JSON.
             #[inline]
             pub fn as_str(&self) -> &str {
                 match self {
-                    Self::$first => $first_text,
                     $(Self::$variant => $text,)*
                     $(Self::$other(text) => text,)?
                 }
@@ -67,30 +56,23 @@ macro_rules! __choices {
         impl ::core::str::FromStr for $name {
             type Err = $crate::Error;
             #[inline]
-            #[allow(unreachable_patterns)]
             fn from_str(text: &str) -> $crate::Result<Self> {
                 Ok(match text {
-                    $first_text => Self::$first,
                     $($text => Self::$variant,)*
-                    $(_ => Self::$other(text.into()),)?
-                    _ => return Err($crate::__private::unknown_choice(text, &[$first_text $(, $text)*])),
+                    _ => $crate::__either!($({ Self::$other(text.into()) })? {
+                        return Err($crate::__private::unknown_choice(text, &[$($text),*]))
+                    }),
                 })
             }
         }
         impl $crate::__private::Data for $name {
             #[inline]
-            fn blank() -> Self {
-                Self::$first
-            }
-            #[inline]
             fn read(&self, reader: $crate::__private::Reader<'_>) {
                 reader($crate::__private::View::Choice(self.as_str(), self))
             }
-        }
-        impl $crate::__private::Writable for $name {
             #[inline]
-            fn write(&mut self, writer: $crate::__private::Writer<'_>) -> $crate::__private::Found {
-                writer($crate::__private::Place::Choice(self))
+            fn build(writer: $crate::__private::Writer<'_>) -> Option<Self> {
+                $crate::__private::build_choice(writer, $crate::__either!($({ Some(Self::$other) })? { None }))
             }
         }
         impl ::core::fmt::Display for $name {
@@ -99,15 +81,117 @@ macro_rules! __choices {
                 f.pad(self.as_str())
             }
         }
-        $crate::__serde!($name true);
+        $crate::__serde!($use $name $origin);
     };
 }
 
-/// Implements serde's traits for a generated type.
+/// Implements the traits of a generated union. A variant that holds nothing gives its JSON, and any
+/// other the discriminator's values that select it. An output's has a variant for any other JSON.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __union {
+    (
+        $use:ident $name:ident by $discriminator:literal { $($unit:ident $json:literal),* }
+        { $($form:ident $tags:tt $(as $adapter:ident)?),* } $(else $other:ident)? from $origin:tt
+    ) => {
+        impl $crate::__private::Data for $name {
+            #[inline]
+            fn read(&self, reader: $crate::__private::Reader<'_>) {
+                use $crate::__private::View;
+                match self {
+                    $(Self::$form(value) => reader(View::Form(
+                        stringify!($form),
+                        $(&$crate::__private::$adapter::lend)?(value),
+                        $discriminator,
+                        &$tags,
+                    )),)*
+                    $(Self::$unit => reader(View::Const(stringify!($unit), $json)),)*
+                    $(Self::$other(value) => reader(View::Inside(stringify!($other), value)),)?
+                }
+            }
+            #[inline]
+            fn build(writer: $crate::__private::Writer<'_>) -> Option<Self> {
+                const UNION: &$crate::__private::Union = &$crate::__private::Union {
+                    path: concat!(module_path!(), "::", stringify!($name)),
+                    discriminator: $discriminator,
+                    tags: &[$($crate::__either!({ &[] } $json),)* $(&$tags,)*],
+                    is_open: $crate::__either!($({ true } $other)? { false }),
+                };
+                $crate::__private::build_union(writer, UNION, &[
+                    $(|writer| writer($crate::__private::Place::Const($json)).then_some(Self::$unit),)*
+                    $(|writer| match $crate::__private::Data::build(writer) {
+                        Some($($crate::__private::$adapter)?(value)) => Some(Self::$form(value)),
+                        None => None,
+                    },)*
+                    $(|writer| $crate::__private::Data::build(writer).map(Self::$other),)?
+                ])
+            }
+        }
+        $crate::__inspect!($name);
+        $crate::__serde!($use $name $origin);
+    };
+}
+
+/// Implements the traits of a list or map that holds itself, which can't be a type alias.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __newtype {
+    ($use:ident $name:ident from $origin:tt) => {
+        impl $crate::__private::Data for $name {
+            #[inline]
+            fn read(&self, reader: $crate::__private::Reader<'_>) {
+                reader($crate::__private::View::Inside(stringify!($name), &self.0))
+            }
+            #[inline]
+            fn build(writer: $crate::__private::Writer<'_>) -> Option<Self> {
+                $crate::__private::Data::build(writer).map(Self)
+            }
+        }
+        $crate::__inspect!($name);
+        $crate::__serde!($use $name $origin);
+    };
+}
+
+/// The first of its blocks, of which the macros above leave some out.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __either {
+    ({ $first:expr } $($rest:tt)*) => {
+        $first
+    };
+}
+
+/// Implements `Debug` and `PartialEq` for a generated type.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __inspect {
+    ($name:ident) => {
+        impl ::core::fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                $crate::__private::debug(self, f)
+            }
+        }
+        impl ::core::cmp::PartialEq for $name {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                $crate::__private::equal(self, other)
+            }
+        }
+    };
+}
+
+/// Implements serde's traits for a generated type, and with the feature `functions` its schema.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __serde {
-    ($name:ident $strict:literal) => {
+    (input $name:ident $origin:tt) => {
+        $crate::__serde!(true $name $origin);
+    };
+    (output $name:ident $origin:tt) => {
+        $crate::__serde!(false $name $origin);
+    };
+    ($strict:literal $name:ident $origin:tt) => {
         impl $crate::__private::serde::Serialize for $name {
             fn serialize<__S: $crate::__private::serde::Serializer>(
                 &self,
@@ -120,8 +204,50 @@ macro_rules! __serde {
             fn deserialize<__D: $crate::__private::serde::Deserializer<'de>>(
                 from: __D,
             ) -> $crate::Result<Self, __D::Error> {
-                $crate::__private::deserialize(from, stringify!($name), $strict)
+                $crate::__private::deserialize(from, $strict)
+            }
+        }
+        $crate::__json_schema!($name $origin);
+    };
+}
+
+/// Implements `JsonSchema` for a generated type, whose module has its `TOOL` or `__types`.
+#[cfg(feature = "functions")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __json_schema {
+    ($name:ident (params $($step:literal)*)) => {
+        $crate::__json_schema!($name Params(&TOOL) $($step)*);
+    };
+    ($name:ident (output $($step:literal)*)) => {
+        $crate::__json_schema!($name Output(&TOOL) $($step)*);
+    };
+    ($name:ident (named $id:literal $($step:literal)*)) => {
+        $crate::__json_schema!($name Named(__types, $id) $($step)*);
+    };
+    ($name:ident $origin:ident $arguments:tt $($step:literal)*) => {
+        impl $crate::schemars::JsonSchema for $name {
+            #[inline]
+            fn inline_schema() -> bool {
+                true
+            }
+            #[inline]
+            fn schema_name() -> ::std::borrow::Cow<'static, str> {
+                ::std::borrow::Cow::Borrowed(concat!(module_path!(), "::", stringify!($name)))
+            }
+            #[inline]
+            fn json_schema(generator: &mut $crate::schemars::SchemaGenerator) -> $crate::schemars::Schema {
+                let origin = $crate::__private::function::Origin::$origin $arguments;
+                origin.json_schema(&[$($step),*], concat!(module_path!(), "::", stringify!($name)), generator)
             }
         }
     };
+}
+
+/// Without the feature `functions`, generated types have no `JsonSchema`.
+#[cfg(not(feature = "functions"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __json_schema {
+    ($($unused:tt)*) => {};
 }

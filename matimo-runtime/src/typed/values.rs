@@ -164,6 +164,21 @@ impl<T> From<Option<T>> for Nullable<T> {
     }
 }
 
+impl<T: Serialize> Serialize for Nullable<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Null => serializer.serialize_none(),
+            Self::Value(value) => serializer.serialize_some(value),
+        }
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Nullable<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Option::deserialize(deserializer).map(Self::from)
+    }
+}
+
 /// The bytes of a `format: binary` parameter. In JSON they are base64 text.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Binary(pub Vec<u8>);
@@ -183,5 +198,12 @@ impl fmt::Debug for Binary {
 impl Serialize for Binary {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&STANDARD.encode(&self.0))
+    }
+}
+
+impl<'de> Deserialize<'de> for Binary {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let bytes = matimo_spec::validate::decode_base64(&String::deserialize(deserializer)?);
+        bytes.map(Self).ok_or_else(|| serde::de::Error::custom("expected base64 text"))
     }
 }

@@ -60,7 +60,8 @@ impl Diagnostic {
         Self { severity, file: file.to_owned(), line: None, column: None, message, help, name: None, excerpt: None }
     }
 
-    pub(super) fn about_file(file: &Path, message: String, help: &str) -> Self {
+    /// An error about a whole file or folder.
+    pub fn about_file(file: &Path, message: String, help: &str) -> Self {
         Self::new(Severity::Error, file, message, help.to_owned())
     }
 

@@ -5,7 +5,6 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::mpsc::{Sender, channel};
 
-use matimo::__private::Data;
 use matimo::__private::serde::de::DeserializeOwned;
 use matimo::spec::Execution;
 use matimo::{Call, Client, Error, ErrorCode, Preview, Tool, Value};
@@ -13,7 +12,7 @@ use matimo::{Call, Client, Error, ErrorCode, Preview, Tool, Value};
 /// `None` if no `Params` can hold the arguments.
 type Outcome = Option<Result<(), Error>>;
 
-fn typed<P: DeserializeOwned, O: Data>(tool: fn(P) -> Call<O>, arguments: &Value, client: &Client) -> Outcome {
+fn typed<P: DeserializeOwned, O>(tool: fn(P) -> Call<O>, arguments: &Value, client: &Client) -> Outcome {
     Some(tool(P::deserialize(arguments).ok()?).with(client).approved().blocking().map(drop))
 }
 
