@@ -42,7 +42,9 @@ def descriptions() -> Iterator[str]:
     for source in read("matimo-openapi/tests/suite/*.rs"):
         for literal in re.findall(r'(?s)"((?:[^"\\]|\\.)*)"', source):
             text = literal.replace("\\n", "\n").replace('\\"', '"')
-            if "paths:" in text:
+            if text.startswith("swagger:"):
+                yield text
+            elif "paths:" in text:
                 yield head + text
             elif text.startswith("{schema:"):
                 for media in ("application/json", "multipart/form-data", "application/x-www-form-urlencoded"):

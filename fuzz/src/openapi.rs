@@ -1,4 +1,4 @@
-//! Any text as an OpenAPI description.
+//! Any text as an OpenAPI or Swagger description.
 
 use std::fs;
 
@@ -8,8 +8,8 @@ use matimo_spec::load::{self, Filter};
 use crate::checker::assert_sound;
 
 /// The checker's complaints that only the importer's own writing can cause.
-const OUR_FAULTS: [&str; 6] =
-    ["the file is", "the placeholder", "unknown key", "the default", "a value of the enum", "YAML reads"];
+const OUR_FAULTS: [&str; 7] =
+    ["types/", "the file is", "the placeholder", "unknown key", "the default", "a value of the enum", "YAML reads"];
 
 pub fn run(text: &str) {
     let folder = tempfile::tempdir().unwrap();

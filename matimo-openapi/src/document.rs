@@ -8,11 +8,11 @@ use matimo_spec::pointer_keys;
 use percent_encoding::percent_decode_str;
 
 use crate::json::Json;
-use crate::{Error, MAX_BYTES};
+use crate::{Error, MAX_BYTES, swagger};
 
-const LONGEST_CHAIN: usize = 32;
+const MAX_REFERENCES: usize = 32;
 
-/// An OpenAPI 3.0 or 3.1 description.
+/// An OpenAPI 3.0 or 3.1 description, or a Swagger 2.0 one.
 #[derive(Debug)]
 pub struct Document {
     pub(crate) path: PathBuf,
@@ -24,6 +24,10 @@ pub struct Document {
 
 impl Document {
     /// Reads a description, with the files in or below its folder that it refers to.
+    ///
+    /// # Errors
+    ///
+    /// If the file can't be read, is past a limit, or is not a description of a supported version.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let mut allowance = MAX_BYTES;
@@ -41,7 +45,13 @@ impl Document {
             }
             others.insert(name, file);
         }
-        Ok(Self { path: path.to_owned(), root, others })
+        let mut document = Self { path: path.to_owned(), root, others };
+        if !document.root["swagger"].is_null() {
+            let upgraded = swagger::upgrade(&document).map_err(|cause| Error::at(path, cause))?;
+            let kept = std::mem::take(&mut document.root).into_entries();
+            document.root = Json::object(kept.chain(upgraded.map(|(key, value)| (key.to_owned(), value))));
+        }
+        Ok(document)
     }
 
     /// What a `$ref` points to.
@@ -68,14 +78,14 @@ impl Document {
 
     /// The map that a node is, or that it refers to.
     pub(crate) fn resolve<'a>(&'a self, mut node: &'a Json) -> Result<&'a Json, String> {
-        for _ in 0..=LONGEST_CHAIN {
+        for _ in 0..=MAX_REFERENCES {
             match node["$ref"].as_str() {
                 Some(reference) => node = self.target(reference)?,
                 None if node.is_object() => return Ok(node),
                 None => return Err(format!("must be a map, not {}", node.kind())),
             }
         }
-        Err(format!("leads round in a circle, or through more than {LONGEST_CHAIN} references"))
+        Err(format!("leads round in a circle, or through more than {MAX_REFERENCES} references"))
     }
 }
 
@@ -102,12 +112,13 @@ fn read_file(path: &Path, allowance: &mut u64) -> Result<Json, String> {
 
 fn check_version(root: &Json) -> Result<(), String> {
     if let Some(version) = root["swagger"].to_text() {
-        return Err(format!(
-            "`swagger: {version:.20}` is not supported; convert it to OpenAPI 3 first, as with `npx swagger2openapi`"
-        ));
+        return match version.trim() {
+            "2" | "2.0" | "2.0.0" => Ok(()),
+            _ => Err(format!("`swagger: {version:.20}` is not supported; 2.0 is")),
+        };
     }
     let Some(version) = root["openapi"].to_text() else {
-        return Err("not an OpenAPI description: it has no `openapi` version at the top".to_owned());
+        return Err("not an OpenAPI description: it has no `openapi` or `swagger` version at the top".to_owned());
     };
     match version.trim().split('.').collect::<Vec<_>>()[..] {
         ["3"] | ["3", "0" | "1", ..] => Ok(()),

@@ -2,10 +2,11 @@
 
 use indexmap::IndexMap;
 use matimo_spec::load::literal_template;
-use matimo_spec::{Field, Kind, Schema, Style, nearest};
+use matimo_spec::{Field, Schema, Types, nearest};
 
 use crate::json::Json;
 use crate::names;
+use crate::schema_writer::SchemaWriter;
 
 /// Where an argument is sent.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,6 +34,7 @@ impl Place {
 
 #[derive(Default)]
 pub struct Draft {
+    types: Types,
     parameters: IndexMap<String, Field>,
     /// Each parameter's name, by its place and its name on the wire.
     names: IndexMap<(Place, String), String>,
@@ -40,12 +42,16 @@ pub struct Draft {
     pub query: IndexMap<String, Json>,
     /// By name in lower case.
     headers: IndexMap<String, (String, Json)>,
-    pub cookies: IndexMap<String, String>,
+    pub cookies: IndexMap<String, Json>,
     pub body: Json,
     pub pagination: Json,
     pub authentication: Json,
     /// The secrets that it sends, and whether each is required.
     pub secrets: IndexMap<String, bool>,
+    /// The placeholder of the token in `Authorization`.
+    pub token: Option<String>,
+    /// The sets of parameters of which a call needs one.
+    pub combinations: Vec<Json>,
     /// Sentences for the tool's description.
     pub hints: Vec<String>,
     /// What the user should know was left out or changed.
@@ -53,6 +59,10 @@ pub struct Draft {
 }
 
 impl Draft {
+    pub fn new(types: Types) -> Self {
+        Self { types, ..Self::default() }
+    }
+
     /// Adds a parameter for the field, whose name is as on the wire, and gives its placeholder.
     ///
     /// The name is in lower case, so it is never taken for a credential.
@@ -61,7 +71,7 @@ impl Draft {
         let placed = format!("{}_{}", place.name(), plain.trim_start_matches('_'));
         let numbered = (2..).map(|number| format!("{placed}_{number}"));
         let mut candidates =
-            [plain, placed.clone()].into_iter().chain(numbered).map(|name| names::shorten(&name, names::LONGEST));
+            [plain, placed.clone()].into_iter().chain(numbered).map(|name| names::shorten(&name, names::MAX_NAME));
         let name = candidates.find(|name| !self.parameters.contains_key(name)).unwrap_or_default();
         let wire = std::mem::replace(&mut field.name, name.clone());
         self.names.insert((place, wire), name.clone());
@@ -72,7 +82,7 @@ impl Draft {
     /// The template for a field: its only possible value if it must be sent, or else a parameter.
     pub fn template(&mut self, place: Place, field: Field) -> Json {
         let is_template = |text: &str| text.is_empty() || text.contains(['{', '}']);
-        match field.schema.choices.as_slice() {
+        match self.types.resolve(&field.schema).choices.as_slice() {
             [only] if field.required && !field.schema.nullable && !only.as_str().is_some_and(is_template) => {
                 only.into()
             }
@@ -81,16 +91,16 @@ impl Draft {
     }
 
     /// The parameter that is sent in this place under this name.
-    pub fn name_of(&self, place: Place, wire: &str) -> Option<&str> {
-        self.names.get(&(place, wire.to_owned())).map(String::as_str)
+    pub fn parameter(&self, place: Place, wire: &str) -> Option<&Field> {
+        self.parameters.get(self.names.get(&(place, wire.to_owned()))?)
     }
 
     /// The query or body parameter whose name on the wire reads like `name`.
-    pub fn sent_as(&self, name: &str) -> Option<&str> {
+    pub fn sent_as(&self, name: &str) -> Option<&Field> {
         let reads_so = |(place, wire): &(Place, String)| {
             matches!(place, Place::Query | Place::Body) && names::identifier(wire).is_some_and(|wire| wire == name)
         };
-        self.names.iter().find(|(key, _)| reads_so(key)).map(|(_, name)| name.as_str())
+        self.names.iter().find(|(key, _)| reads_so(key)).map(|(_, name)| &self.parameters[name])
     }
 
     /// The placeholder for a secret.
@@ -109,8 +119,12 @@ impl Draft {
         self.headers.entry(name.to_ascii_lowercase()).or_insert((name.to_owned(), value.into()));
     }
 
-    pub fn parameters(&self) -> Json {
-        Json::object(self.parameters.iter().map(|(name, it)| (name, field(it)))).unless_empty()
+    pub fn schemas(&self) -> impl Iterator<Item = &Schema> {
+        self.parameters.values().map(|field| &field.schema)
+    }
+
+    pub fn parameters(&self, writer: &mut SchemaWriter<'_>) -> Json {
+        Json::object(self.parameters.iter().map(|(name, it)| (name, writer.field(it)))).unless_empty()
     }
 
     /// A secret needs listing if it is optional, or if it could be a misspelled parameter.
@@ -124,64 +138,18 @@ impl Draft {
     }
 
     pub fn execution(&self, method: &str) -> Json {
-        let cookies: Vec<_> = self.cookies.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        let cookie = ("Cookie".to_owned(), Json::from(cookies.join("; ")).unless_empty());
-        let headers = self.headers.values().cloned().chain((!self.has_header("cookie")).then_some(cookie));
+        let keyed = |map: &IndexMap<String, Json>| {
+            Json::object(map.iter().map(|(key, value)| (literal_template(key), value.clone()))).unless_empty()
+        };
         Json::object([
             ("type", "http".into()),
             ("method", method.into()),
             ("url", self.url.as_str().into()),
-            ("headers", Json::object(headers).unless_empty()),
-            (
-                "query_params",
-                Json::object(self.query.iter().map(|(key, value)| (literal_template(key), value.clone())))
-                    .unless_empty(),
-            ),
+            ("headers", Json::object(self.headers.values().cloned()).unless_empty()),
+            ("cookies", keyed(&self.cookies)),
+            ("query_params", keyed(&self.query)),
             ("body", self.body.clone()),
             ("pagination", self.pagination.clone()),
         ])
     }
-}
-
-/// A schema as a definition writes it, for a reply or for the items of an array.
-pub fn schema(schema: &Schema) -> Json {
-    described(schema, &Field::default())
-}
-
-fn field(field: &Field) -> Json {
-    described(&field.schema, field)
-}
-
-fn described(it: &Schema, field: &Field) -> Json {
-    let (min, max) = match it.kind {
-        Kind::String => ("minLength", "maxLength"),
-        Kind::Array(_) => ("minItems", "maxItems"),
-        _ => ("minimum", "maximum"),
-    };
-    let inner = |inner: &Schema| (inner.kind != Kind::Any || !inner.description.is_empty()).then(|| schema(inner));
-    let nested = match &it.kind {
-        Kind::Array(items) => ("items", inner(items).into()),
-        Kind::Map(values) => ("additionalProperties", inner(values).into()),
-        Kind::Object(fields) => {
-            ("properties", Json::object(fields.iter().map(|it| (&it.name, self::field(it)))).unless_empty())
-        }
-        _ => ("", Json::Null),
-    };
-    let style = field.style.map(Style::name);
-    Json::object([
-        ("type", it.kind.name().into()),
-        ("format", if it.kind == Kind::Binary { Some("binary") } else { it.format.as_deref() }.into()),
-        ("required", Json::flag(field.required)),
-        ("nullable", Json::flag(it.nullable)),
-        ("description", Json::from(it.description.as_str()).unless_empty()),
-        ("default", it.default.as_ref().into()),
-        ("enum", it.choices.iter().collect::<Json>().unless_empty()),
-        (min, it.min.clone().map(Json::Number).into()),
-        (max, it.max.clone().map(Json::Number).into()),
-        ("pattern", it.pattern.as_ref().map(|pattern| pattern.as_str()).into()),
-        ("example", it.examples.first().into()),
-        ("style", style.into()),
-        ("path_segments", Json::flag(field.path_segments)),
-        nested,
-    ])
 }

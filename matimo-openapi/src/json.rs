@@ -7,11 +7,12 @@ use std::ops::Index;
 
 use indexmap::IndexMap;
 use matimo_spec::load::yaml::{self, Mistake, Node, Yaml};
+use matimo_spec::resolve::{self, JsonView};
 use serde::de::{self, Deserialize, MapAccess, SeqAccess, Visitor};
 use serde_json::{Number, Value};
 
 /// As deep as serde_json reads.
-const DEEPEST: usize = 127;
+const MAX_DEPTH: usize = 127;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Json {
@@ -30,7 +31,7 @@ impl Json {
     pub fn from_json(text: &str) -> Result<Self, String> {
         serde_json::from_str(text).map_err(|error| match error.to_string() {
             cause if cause.starts_with("recursion limit") => {
-                format!("line {}: the file is nested more than {DEEPEST} levels deep", error.line())
+                format!("line {}: the file is nested more than {MAX_DEPTH} levels deep", error.line())
             }
             cause => format!("not valid JSON: {cause}"),
         })
@@ -40,7 +41,7 @@ impl Json {
         let line = |offset| text[..text.floor_char_boundary(offset)].split('\n').count();
         let explain = |Mistake { at, message, help }| format!("line {}: {message}; {help}", line(at.start));
         let mut first = None;
-        let documents = yaml::parse(text, DEEPEST, &mut |mistake| _ = first.get_or_insert(mistake));
+        let documents = yaml::parse(text, MAX_DEPTH, &mut |mistake| _ = first.get_or_insert(mistake));
         match &first.map_or(documents, Err).map_err(explain)?[..] {
             [] => Ok(Self::Null),
             [document] => Ok(document.into()),
@@ -126,6 +127,18 @@ impl Json {
         entries.into_iter().flatten().map(|(key, value)| (key.as_str(), value))
     }
 
+    pub fn into_entries(self) -> impl Iterator<Item = (String, Self)> {
+        match self {
+            Self::Object(entries) => entries.into_iter(),
+            _ => Default::default(),
+        }
+    }
+
+    /// How many values this is, with those inside it.
+    pub fn size(&self) -> usize {
+        1 + self.items().iter().chain(self.entries().map(|(_, value)| value)).map(Self::size).sum::<usize>()
+    }
+
     /// The list under `key`, where leaving out anything else would lose part of a request.
     pub fn list(&self, key: &str) -> Result<&[Self], String> {
         match &self[key] {
@@ -164,6 +177,23 @@ impl Index<&str> for Json {
             Self::Object(entries) => entries.get(key).unwrap_or(&NULL),
             _ => &NULL,
         }
+    }
+}
+
+impl resolve::Json for Json {
+    fn view(&self) -> JsonView<'_, Self> {
+        match self {
+            Self::Null => JsonView::Null,
+            Self::Bool(value) => JsonView::Bool(*value),
+            Self::Number(number) => JsonView::Number(number.clone()),
+            Self::String(text) => JsonView::String(text),
+            Self::Array(items) => JsonView::Array(items.iter().collect()),
+            Self::Object(_) => JsonView::Object(self.entries().collect()),
+        }
+    }
+
+    fn member(&self, key: &str) -> Option<&Self> {
+        Some(&self[key]).filter(|value| !value.is_null())
     }
 }
 

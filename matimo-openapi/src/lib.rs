@@ -1,4 +1,4 @@
-//! Writes Matimo tool definitions from an OpenAPI 3.0 or 3.1 description.
+//! Writes Matimo tool definitions from an OpenAPI 3.0 or 3.1 description, or a Swagger 2.0 one.
 //!
 //! ```no_run
 //! use matimo_openapi::{Document, Options, Overwrite, import};
@@ -14,28 +14,38 @@
 mod body;
 mod document;
 mod draft;
-mod flatten;
+mod filter;
+mod importer;
 mod json;
+mod media;
+mod multipart;
 mod names;
 mod operation;
+mod paging;
 mod parameters;
 mod prose;
 mod reply;
+mod schema_writer;
+mod schemas;
 mod security;
 mod server;
-mod shape;
+mod swagger;
 mod tool;
+mod variants;
+mod verify;
 mod write;
 mod yaml;
 
-use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use matimo_spec::Definition;
 
 pub use document::Document;
-pub use write::{Outcome, Overwrite};
+pub use filter::matching;
+pub use importer::import;
+pub use names::prefix;
+pub use write::{FileSet, Outcome, Overwrite};
 
 /// The size of the largest description, with all its files.
 pub const MAX_BYTES: u64 = 64 << 20;
@@ -44,7 +54,7 @@ pub const MAX_OPERATIONS: usize = 20_000;
 
 /// Which operations to import, and how. Each filter is a glob. An operation must pass one filter
 /// of each kind that is given.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Filters on an operation's tags, or the name of its folder.
     pub tags: Vec<String>,
@@ -61,23 +71,10 @@ pub struct Options {
     pub headers: Vec<(String, String)>,
     /// The security scheme to use where there is a choice, or where an operation names none.
     pub security: Option<String>,
-    /// About how many fields of a reply are described. With 0 there are no output schemas.
-    pub output_fields: usize,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            tags: Vec::new(),
-            paths: Vec::new(),
-            operations: Vec::new(),
-            prefix: None,
-            server: None,
-            headers: Vec::new(),
-            security: None,
-            output_fields: 100,
-        }
-    }
+    /// A reply with more fields than this has only its top level typed. With 0 there are no output schemas.
+    pub output_fields: Option<usize>,
+    /// Makes every field of a reply optional, for a description that is wrong about what is required.
+    pub optional_outputs: bool,
 }
 
 /// What became of the chosen operations.
@@ -89,10 +86,23 @@ pub struct Import {
     pub skipped: Vec<Remark>,
     /// What the tools leave out, or do differently from the description.
     pub notes: Vec<Remark>,
-    /// What marks a file as coming from this description.
-    api: String,
-    /// The file of every operation, chosen or not.
-    planned: HashSet<PathBuf>,
+    /// The operations whose tools send no secret, as in `GET /pets`.
+    pub without_credentials: Vec<String>,
+    /// The description's example replies that its types don't fit, even when loosened, and why.
+    pub unfit_examples: Vec<Remark>,
+    /// The tools' files, in their order, and then those of the types that they share.
+    pub files: FileSet,
+}
+
+impl Import {
+    /// Writes the files under `folder`, and says what became of each, by its path in there.
+    ///
+    /// # Errors
+    ///
+    /// As for [`FileSet::write`].
+    pub fn write(&self, folder: &Path, overwrite: Overwrite) -> Result<Vec<(PathBuf, Outcome)>, Error> {
+        self.files.write(folder, overwrite)
+    }
 }
 
 /// An operation as a tool.
@@ -146,45 +156,3 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
-
-/// Turns the chosen operations into definitions, each of which has passed the checker.
-pub fn import(document: &Document, options: &Options) -> Result<Import, Error> {
-    let prefix = options.prefix.as_deref().map(names::prefix).transpose()?;
-    security::check_choice(document, options)?;
-    let listing = operation::list(document)?;
-    let names = names::assign(&listing.operations, prefix.as_deref());
-    let chosen = operation::select(&listing.operations, &names, options)?;
-    let api = names::api(document);
-    let service = prefix.as_ref().map_or_else(|| names::service(&api), |prefix| prefix.to_uppercase());
-    let mut import = Import {
-        tools: Vec::new(),
-        skipped: listing.unreadable.iter().map(|(path, cause)| Remark::new(path, cause)).collect(),
-        notes: Vec::new(),
-        api,
-        planned: names.iter().map(|name| name.file.clone()).collect(),
-    };
-    if document.root["webhooks"].entries().next().is_some() {
-        import.notes.push(Remark::new("webhooks", "these are requests from the service, so they are not tools"));
-    }
-    let ledger = &flatten::Ledger::default();
-    for ((operation, name), _) in listing.operations.iter().zip(names).zip(chosen).filter(|(_, chosen)| *chosen) {
-        let label = operation.label();
-        let expressed =
-            tool::express(&tool::Context { document, options, service: &service, operation, ledger }, &name);
-        ledger.check_limit().map_err(|cause| Error::at(&document.path, cause))?;
-        let ignored = ledger.notes.take();
-        match expressed {
-            Ok(tool) => {
-                import.notes.extend(tool.notes.iter().chain(&ignored).map(|note| Remark::new(&label, note)));
-                import.tools.push(Tool {
-                    operation: label,
-                    file: name.file,
-                    text: tool.text,
-                    definition: tool.definition,
-                });
-            }
-            Err(cause) => import.skipped.push(Remark::new(&label, &cause)),
-        }
-    }
-    Ok(import)
-}

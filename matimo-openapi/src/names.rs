@@ -3,14 +3,16 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use matimo_spec::naming::{snake_case, tool_path};
+use matimo_spec::naming::{camel_case, snake_case, tool_path};
 
 use crate::operation::Operation;
+use crate::schema_writer::TYPES_FOLDER;
 use crate::{Document, Error, prose};
 
 /// The longest tool or parameter name that every model API accepts.
-pub const LONGEST: usize = 64;
-const LONGEST_PREFIX: usize = 24;
+pub const MAX_NAME: usize = 64;
+const MAX_TYPE_NAME: usize = 120;
+const MAX_PREFIX: usize = 24;
 
 const FILLERS: [&str; 9] = ["a", "an", "the", "for", "of", "in", "by", "on", "all"];
 const ABBREVIATIONS: [(&str, &str); 8] = [
@@ -54,7 +56,7 @@ pub struct Name {
 /// Names every operation, chosen or not, so that a filter renames nothing.
 pub fn assign(operations: &[Operation<'_>], prefix: Option<&str>) -> Vec<Name> {
     let prefix = prefix.map(|prefix| format!("{prefix}_")).unwrap_or_default();
-    let room = LONGEST - prefix.len();
+    let room = MAX_NAME - prefix.len();
     let folders: Vec<_> = operations.iter().map(|operation| operation.tags().find_map(|tag| folder(&tag))).collect();
     let bases: Vec<_> = operations.iter().map(base).collect();
     let mut stems: Vec<_> = bases.iter().map(|base| shorten(base, room)).collect();
@@ -88,7 +90,10 @@ fn clashing(stems: &[String], folders: &[Option<String>]) -> Vec<usize> {
         *by_path.entry(path).or_insert(0) += 1;
     }
     let clashes = |&index: &usize| {
-        by_name[&stems[index]] > 1 || by_path[&paths[index]] > 1 || modules.contains(&paths[index][..])
+        by_name[&stems[index]] > 1
+            || by_path[&paths[index]] > 1
+            || modules.contains(&paths[index][..])
+            || paths[index] == [TYPES_FOLDER]
     };
     (0..stems.len()).filter(clashes).collect()
 }
@@ -120,7 +125,27 @@ fn folder(tag: &str) -> Option<String> {
         Some((first, rest)) if is_release(first) => rest,
         _ => &name,
     };
-    Some(file_name(shorten(name, LONGEST)))
+    Some(if name == TYPES_FOLDER { "type_tools".to_owned() } else { file_name(shorten(name, MAX_NAME)) })
+}
+
+/// A type's name in camel case, numbered if it is among those `taken`, which are in lower case.
+pub fn type_name(written: &str, taken: &mut HashSet<String>) -> String {
+    let words = match identifier(written) {
+        Some(words) if !words.starts_with('_') => words,
+        digits => format!("type{}", digits.unwrap_or_default()),
+    };
+    let plain = camel_case(&shorten(&words, MAX_TYPE_NAME)).replace('_', "");
+    // Many types may want one name, so counting from 2 each time would be quadratic.
+    let numbered = (2..10).chain(taken.len()..).map(|number| format!("{plain}{number}"));
+    [plain.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
+}
+
+/// The name of a type's file, without its extension.
+pub fn type_file(name: &str) -> String {
+    match snake_case(name).trim_end_matches('_') {
+        "provider" => "provider_".to_owned(),
+        name => file_name(name.to_owned()),
+    }
 }
 
 /// Steers clear of the names that mean something to the loader or to Windows.
@@ -193,7 +218,7 @@ fn telling_words(title: &str) -> Vec<String> {
     words
         .map(|word| word.replace(|c: char| !c.is_ascii_alphanumeric(), "").to_uppercase())
         .filter(|word| {
-            (2..=LONGEST_PREFIX).contains(&word.len()) && !is_version(word) && !TITLE_NOISE.contains(&word.as_str())
+            (2..=MAX_PREFIX).contains(&word.len()) && !is_version(word) && !TITLE_NOISE.contains(&word.as_str())
         })
         .collect()
 }
@@ -205,17 +230,18 @@ fn is_version(word: &str) -> bool {
 /// A credential's name, as in `NOTION_TOKEN`.
 pub fn credential(service: &str, what: &str) -> String {
     let what = identifier(what).unwrap_or_else(|| "value".to_owned());
-    format!("{service}_{}", shorten(what.trim_start_matches('_'), LONGEST).to_uppercase())
+    format!("{service}_{}", shorten(what.trim_start_matches('_'), MAX_NAME).to_uppercase())
 }
 
-/// The user's prefix as it starts a name.
+/// A user's prefix as it starts the name of a tool.
+///
+/// # Errors
+///
+/// If it does not start with a letter, is not ASCII, or is too long.
 pub fn prefix(given: &str) -> Result<String, Error> {
-    let is_fit =
-        given.starts_with(|c: char| c.is_ascii_alphabetic()) && given.is_ascii() && given.len() <= LONGEST_PREFIX;
+    let is_fit = given.starts_with(|c: char| c.is_ascii_alphabetic()) && given.is_ascii() && given.len() <= MAX_PREFIX;
     let words: Vec<_> = given.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     is_fit.then(|| words.join("_").to_lowercase()).ok_or_else(|| {
-        Error(format!(
-            "the prefix `{given}` must start with a letter and have at most {LONGEST_PREFIX} ASCII characters"
-        ))
+        Error(format!("the prefix `{given}` must start with a letter and have at most {MAX_PREFIX} ASCII characters"))
     })
 }

@@ -1,14 +1,14 @@
 //! The operations of a description, and the filters that choose among them.
 
-use glob::Pattern;
-use matimo_spec::nearest;
-
 use crate::json::Json;
 use crate::names::Name;
-use crate::{Document, Error, MAX_OPERATIONS, Options};
+use crate::{Document, Error, MAX_OPERATIONS, Options, filter};
 
-const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
+pub const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
 const OTHER_PATH_KEYS: [&str; 5] = ["$ref", "summary", "description", "servers", "parameters"];
+
+/// The most parameters that an operation may list, and the most properties that become parameters.
+pub const MAX_PARAMETERS: usize = 500;
 
 pub struct Operation<'a> {
     pub method: String,
@@ -39,6 +39,13 @@ pub struct Listing<'a> {
     pub unreadable: Vec<(&'a str, String)>,
 }
 
+pub fn limit_operations(count: usize) -> Result<(), String> {
+    match count > MAX_OPERATIONS {
+        true => Err(format!("a description may have at most {MAX_OPERATIONS} operations")),
+        false => Ok(()),
+    }
+}
+
 pub fn list(document: &Document) -> Result<Listing<'_>, Error> {
     let refuse = |cause: String| Err(Error::at(&document.path, cause));
     let paths = &document.root["paths"];
@@ -64,9 +71,8 @@ pub fn list(document: &Document) -> Result<Listing<'_>, Error> {
                 listing.unreadable.push((path, format!("`{key:.100}` is not an HTTP method")));
             }
         }
-        if listing.operations.len() + listing.unreadable.len() > MAX_OPERATIONS {
-            return refuse(format!("a description may have at most {MAX_OPERATIONS} operations"));
-        }
+        limit_operations(listing.operations.len() + listing.unreadable.len())
+            .map_err(|cause| Error::at(&document.path, cause))?;
     }
     if listing.operations.is_empty() && listing.unreadable.is_empty() {
         return refuse("there is no operation under `paths`".to_owned());
@@ -88,18 +94,7 @@ pub fn select(operations: &[Operation<'_>], names: &[Name], options: &Options) -
     for (kind, filters, spellings) in kinds.into_iter().filter(|(_, filters, _)| !filters.is_empty()) {
         let spellings: Vec<_> =
             operations.iter().zip(names).map(|(operation, name)| spellings(operation, name)).collect();
-        let mut matched = vec![false; operations.len()];
-        for filter in filters {
-            let glob = Pattern::new(filter).ok();
-            let fits = |text: &String| text == filter || glob.as_ref().is_some_and(|glob| glob.matches(text));
-            let hits: Vec<_> = (0..operations.len()).filter(|&index| spellings[index].iter().any(fits)).collect();
-            if hits.is_empty() {
-                let near = nearest(filter, spellings.iter().flatten().map(String::as_str));
-                let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-                return Err(Error(format!("no {kind} matches `{filter}`{hint}")));
-            }
-            hits.into_iter().for_each(|index| matched[index] = true);
-        }
+        let matched = filter::matching(kind, filters, &spellings)?;
         chosen.iter_mut().zip(matched).for_each(|(chosen, matched)| *chosen &= matched);
     }
     if !chosen.is_empty() && !chosen.contains(&true) {

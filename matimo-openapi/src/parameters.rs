@@ -1,14 +1,14 @@
 //! Parameters in the path, the query, headers and cookies.
 
 use indexmap::IndexMap;
-use matimo_spec::{Field, Kind, Pattern, Schema, Style};
+use matimo_spec::{Field, Kind, Schema, Style, validate};
 
 use crate::draft::{Draft, Place};
-use crate::flatten::{Flattener, Source, types};
 use crate::json::Json;
-use crate::shape::{Use, WIDEST, conforming, shape};
+use crate::operation::MAX_PARAMETERS;
+use crate::schemas::{annotate, forms};
 use crate::tool::Context;
-use crate::{names, prose, security, server};
+use crate::{media, names, prose, security, server};
 
 /// OpenAPI says to ignore the first two, and the HTTP client writes the rest.
 const NOT_PARAMETERS: [&str; 8] = [
@@ -33,8 +33,6 @@ const SECRET_NAMES: [&str; 9] = [
     "x_api_token",
     "private_token",
 ];
-/// A `;` would start another cookie.
-const COOKIE_VALUE: &str = r#"^[^\s;,"\\]*$"#;
 
 struct Parameter<'a> {
     name: String,
@@ -46,8 +44,6 @@ struct Parameter<'a> {
 pub fn apply(context: &Context<'_>, draft: &mut Draft) -> Result<String, String> {
     let mut parameters = collect(context)?;
     let path = path(context, draft, &mut parameters)?;
-    // One optional cookie can drop the whole header, but among several it would be sent empty.
-    let cookies = draft.cookies.len() + parameters.keys().filter(|(place, _)| *place == Place::Cookie).count();
     for parameter in parameters.values() {
         let required = parameter.node["required"].is_true();
         let added = match parameter.place {
@@ -55,9 +51,6 @@ pub fn apply(context: &Context<'_>, draft: &mut Draft) -> Result<String, String>
             Place::Query => query(context, draft, parameter),
             Place::Header => header(context, draft, parameter),
             Place::Cookie if draft.cookies.contains_key(&parameter.name) => Ok(()),
-            Place::Cookie if cookies > 1 && !required => {
-                Err("an optional cookie can't be sent beside others".to_owned())
-            }
             Place::Cookie => cookie(context, draft, parameter),
             _ => {
                 draft.notes.push(format!("{} is left out: the path has no place for it", parameter.label()));
@@ -82,9 +75,8 @@ impl Parameter<'_> {
         self.node["style"].as_str()
     }
 
-    /// The media type and schema of a parameter that is given by `content`.
-    fn content(&self) -> Option<(&str, &Json)> {
-        self.node["content"].entries().next().map(|(media, node)| (media, &node["schema"]))
+    fn explodes(&self) -> bool {
+        self.node["explode"].is_true()
     }
 }
 
@@ -105,63 +97,80 @@ fn collect<'a>(context: &Context<'a>) -> Result<IndexMap<(Place, String), Parame
                 place.ok_or_else(|| at(format!("has `in: {written:.40}`, not path, query, header or cookie")))?;
             let key = if place == Place::Header { name.to_ascii_lowercase() } else { name.clone() };
             parameters.insert((place, key), Parameter { name, place, node });
-            if parameters.len() > WIDEST {
-                return Err(format!("it has more than {WIDEST} parameters"));
+            if parameters.len() > MAX_PARAMETERS {
+                return Err(format!("it has more than {MAX_PARAMETERS} parameters"));
             }
         }
     }
     Ok(parameters)
 }
 
-fn field(context: &Context<'_>, parameter: &Parameter<'_>) -> Result<Field, String> {
-    let node = parameter.node;
-    let mut flattener = Flattener::new(context.document, context.ledger);
-    let content = parameter.content();
-    let mut flat = flattener.flatten(&Source::Node(content.map_or(&node["schema"], |(_, schema)| schema)))?;
+fn field(context: &Context<'_>, parameter: &Parameter<'_>, draft: &mut Draft) -> Field {
+    let (node, types) = (parameter.node, &context.schemas.stated);
+    let content = media::choose(context.document, &node["content"]);
+    let written = content.map_or(&node["schema"], |chosen| &chosen.content["schema"]);
+    let mut schema = context.schema(written, draft);
+    let written = context.document.resolve(written).unwrap_or(written);
     if let Some(description) = node["description"].as_str() {
-        flat.descriptions = [description].into();
+        schema.description = prose::clip(description, prose::PARAMETER);
+        annotate(&mut schema.description, written, true);
     }
-    flat.deprecated |= node["deprecated"].is_true();
-    flat.example = Some(&node["example"]).filter(|example| !example.is_null()).or(flat.example);
-    let is_json = content.is_some_and(|(media, _)| media.contains("json"));
-    let is_structured = flat.types() != 0 && !flat.allows(!(types::ARRAY | types::OBJECT));
-    if flat.types() == types::ANY || content.is_some() && !(is_json && is_structured) {
-        flat.set_types(types::STRING);
+    annotate(&mut schema.description, node, true);
+    let is_json = content.is_some_and(|chosen| chosen.content_type.contains("json"));
+    let is_structured = forms(types, &schema).into_iter().all(is_structured);
+    if *context.schemas.kind(&schema) == Kind::Any || content.is_some() && !(is_json && is_structured) {
+        schema = Schema { description: types.description(&schema).to_owned(), ..Kind::String.into() };
+        if is_json {
+            prose::append(&mut schema.description, "Give it as JSON text.");
+        }
     }
+    // A URL or header has no `null`.
+    schema.nullable = false;
+    schema.examples.splice(..0, node["example"].to_scalar().filter(|example| example.to_string().len() <= 200));
     let required = node["required"].is_true() || parameter.place == Place::Path;
-    let path_segments = parameter.place == Place::Path && (flat.multi_segment || node["x-multi-segment"].is_true());
     // A header that must be sent and has a default is a version or the like.
-    let default = flat.default.take_if(|_| required && parameter.place == Place::Header);
-    let mut schema = shape(&mut flattener, flat, Use::Text)?;
-    schema.default = default.and_then(|default| conforming(&schema, default));
-    if is_json && !is_structured {
-        prose::append(&mut schema.description, "Give it as JSON text.");
-    }
-    Ok(Field {
+    let default = written["default"].to_scalar().filter(|_| required && parameter.place == Place::Header);
+    schema.default = default.and_then(|mut value| validate::value(types, &schema, &mut value).is_ok().then_some(value));
+    Field {
         name: parameter.name.clone(),
         required: required && schema.default.is_none(),
         style: (is_json && is_structured).then_some(Style::Json),
+        path_segments: parameter.place == Place::Path && holds_slashes(node, written),
         schema,
-        path_segments,
         ..Field::default()
-    })
+    }
 }
 
-/// Where the format has no way to write a list or an object, the caller gives its text.
-fn as_text(mut field: Field, separator: &str) -> Field {
-    let form = match &field.schema.kind {
-        Kind::Array(_) | Kind::Object(_) | Kind::Map(_) if field.style == Some(Style::Json) => "JSON text".to_owned(),
-        Kind::Array(items) if !items.choices.is_empty() => {
-            let choices: Vec<_> = items.choices.iter().filter_map(|choice| Json::from(choice).to_text()).collect();
-            format!("some of {}, separated by {separator}", prose::names(choices.iter().map(String::as_str)))
-        }
-        Kind::Array(_) | Kind::Any => format!("one text, with several values separated by {separator}"),
-        Kind::Object(_) | Kind::Map(_) => format!("one text, with keys and values separated by {separator}"),
-        _ => return field,
+fn is_structured(form: &Schema) -> bool {
+    matches!(form.kind, Kind::Array(_) | Kind::Object(_) | Kind::Map(_))
+}
+
+/// Whether a schema allows a list, and whether it allows an object.
+fn structures(context: &Context<'_>, schema: &Schema) -> (bool, bool) {
+    let forms = forms(&context.schemas.stated, schema);
+    let allows = |name| forms.iter().any(|form| form.kind == Kind::Any || form.kind.name() == name);
+    (allows("array"), allows("object"))
+}
+
+/// Whether a path parameter is a name such as `projects/p/topics/t`, whose slashes are the path's own.
+fn holds_slashes(parameter: &Json, schema: &Json) -> bool {
+    let is_marked = ["x-multi-segment", "x-ms-skip-url-encoding", "allowReserved"]
+        .into_iter()
+        .any(|key| parameter[key].is_true() || schema[key].is_true());
+    // A slash in a class such as `[^/]` is not one that a value must have.
+    let pattern = schema["pattern"].as_str().filter(|pattern| !pattern.starts_with("/^")).unwrap_or_default();
+    let mut outside_classes = pattern.split(']').map(|piece| piece.split('[').next().unwrap_or_default());
+    let is_format = |word: &str| {
+        let word = word.trim_start_matches(['`', '"', '\'']);
+        word.split_once('/').is_some_and(|(collection, rest)| {
+            !collection.is_empty()
+                && collection.chars().all(|c| c.is_ascii_alphabetic())
+                && rest.starts_with(['{', '*', '['])
+        })
     };
-    let mut description = std::mem::take(&mut field.schema.description);
-    prose::append(&mut description, &format!("Give it as {form}."));
-    Field { schema: Schema { description, ..Kind::String.into() }, style: None, ..field }
+    is_marked
+        || outside_classes.any(|piece| piece.contains('/'))
+        || parameter["description"].as_str().is_some_and(|text| text.split_whitespace().any(is_format))
 }
 
 fn path(
@@ -173,14 +182,17 @@ fn path(
     let written = context.operation.path.split('#').next().unwrap_or_default();
     let mut templates = IndexMap::<String, String>::new();
     let path = server::expand(written, |_, name| {
+        // `{+name}` is a URI template's way to keep slashes.
+        let (name, keeps_slashes) = name.strip_prefix('+').map_or((name, false), |name| (name, true));
         if let Some(template) = templates.get(name) {
             return Ok(template.clone());
         }
         let template = match parameters.shift_remove(&(Place::Path, name.to_owned())) {
-            Some(parameter) => {
-                segment(context, draft, &parameter).map_err(|cause| format!("{}: {cause}", parameter.label()))?
+            Some(parameter) => segment(context, draft, &parameter, keeps_slashes)
+                .map_err(|cause| format!("{}: {cause}", parameter.label()))?,
+            None if templates.len() > MAX_PARAMETERS => {
+                return Err(format!("it has more than {MAX_PARAMETERS} parameters"));
             }
-            None if templates.len() > WIDEST => return Err(format!("it has more than {WIDEST} parameters")),
             None => {
                 draft.notes.push(format!("the path's `{{{name:.100}}}` is not declared, so it is taken to be text"));
                 draft.declare(
@@ -195,33 +207,57 @@ fn path(
     Ok(if path.starts_with('/') || path.is_empty() { path } else { format!("/{path}") })
 }
 
-fn segment(context: &Context<'_>, draft: &mut Draft, parameter: &Parameter<'_>) -> Result<String, String> {
-    let mut field = field(context, parameter)?;
-    let is_object = matches!(field.schema.kind, Kind::Object(_) | Kind::Map(_));
-    let is_list = matches!(field.schema.kind, Kind::Array(_));
-    let explodes = parameter.node["explode"].is_true();
-    let (start, separator) = match parameter.style().unwrap_or("simple") {
-        _ if is_object && explodes => return Err("an exploded object can't be written into a path".to_owned()),
-        "matrix" if is_list && explodes => return Err("an exploded matrix can't be written into a path".to_owned()),
-        "simple" => (String::new(), "commas"),
-        "label" => (".".to_owned(), if explodes { "dots" } else { "commas" }),
-        "matrix" => (format!(";{}=", server::encode(&parameter.name)), "commas"),
-        other => return Err(format!("`style: {other:.40}` is not a style for a path")),
+fn segment(
+    context: &Context<'_>,
+    draft: &mut Draft,
+    parameter: &Parameter<'_>,
+    keeps_slashes: bool,
+) -> Result<String, String> {
+    let mut field = field(context, parameter, draft);
+    field.path_segments |= keeps_slashes;
+    field.style = field.style.or(simple_style(context, &field.schema, parameter));
+    let start = match parameter.style().unwrap_or("simple") {
+        "simple" => String::new(),
+        "label" => ".".to_owned(),
+        "matrix" if field.style == Some(Style::Spread) => ";".to_owned(),
+        "matrix" => format!(";{}=", server::encode(&parameter.name)),
+        other => {
+            field.style =
+                Some(delimited(other).ok_or_else(|| format!("`style: {other:.40}` is not a style for a path"))?);
+            String::new()
+        }
     };
-    field = as_text(field, separator);
+    if start.is_empty() && field.style == Some(Style::Repeat) {
+        field.style = Some(Style::Comma);
+    }
     Ok(start + &draft.declare(Place::Path, field))
 }
 
+/// The style of a value in a path or header.
+fn simple_style(context: &Context<'_>, schema: &Schema, parameter: &Parameter<'_>) -> Option<Style> {
+    match (structures(context, schema), parameter.explodes()) {
+        ((false, false), _) => None,
+        ((_, true), true) => Some(Style::Spread),
+        (_, true) if parameter.place == Place::Path => Some(Style::Repeat),
+        _ => Some(Style::Comma),
+    }
+}
+
+/// `tabDelimited` is no style of OpenAPI 3: it stands for Swagger's `tsv`.
+fn delimited(style: &str) -> Option<Style> {
+    let styles = [("spaceDelimited", Style::Space), ("pipeDelimited", Style::Pipe), ("tabDelimited", Style::Tab)];
+    styles.into_iter().find(|(name, _)| *name == style).map(|(_, style)| style)
+}
+
 fn query(context: &Context<'_>, draft: &mut Draft, parameter: &Parameter<'_>) -> Result<(), String> {
+    if security::repeats_token(&parameter.name, parameter.node["description"].as_str().unwrap_or_default(), draft) {
+        return Ok(());
+    }
     if let Some(secret) = secret(context, draft, parameter) {
         draft.query.insert(parameter.name.clone(), secret.into());
         return Ok(());
     }
-    let mut fields = vec![field(context, parameter)?];
-    if fields[0].style.is_none() {
-        fields = styled(fields.remove(0), parameter.node)?;
-    }
-    for field in fields {
+    for field in styled(context, field(context, parameter, draft), parameter.node)? {
         if draft.query.contains_key(&field.name) {
             draft.notes.push(format!("the query key `{:.100}` is declared twice, and is sent once", field.name));
             continue;
@@ -232,30 +268,39 @@ fn query(context: &Context<'_>, draft: &mut Draft, parameter: &Parameter<'_>) ->
     Ok(())
 }
 
-/// The fields that are sent for a query parameter or a form's property, given its `style` and
-/// `explode`.
-pub fn styled(mut field: Field, node: &Json) -> Result<Vec<Field>, String> {
+/// The style of a value in a query, a form or a cookie, given the `style` and `explode` of `node`.
+pub fn pair_style(context: &Context<'_>, schema: &Schema, node: &Json) -> Result<Option<Style>, String> {
     let style = node["style"].as_str().unwrap_or("form");
     let explodes = node["explode"].as_bool().unwrap_or(style == "form");
-    field.style = Some(match (&field.schema.kind, style, explodes) {
-        (Kind::String | Kind::Integer | Kind::Number | Kind::Boolean, ..) => return Ok(vec![field]),
+    Ok(Some(match (structures(context, schema), style, delimited(style)) {
+        ((false, false), ..) => return Ok(None),
         (_, "deepObject", _) => Style::Brackets,
-        (Kind::Object(properties), "form", true) => {
-            let spread = |property: &Field| {
-                let property = Field { required: property.required && field.required, ..property.clone() };
-                Field { style: matches!(property.schema.kind, Kind::Array(_)).then_some(Style::Repeat), ..property }
-            };
-            return Ok(properties.iter().map(spread).collect());
-        }
-        (Kind::Map(_), "form", true) => return Err("an object with free keys can't be spread into pairs".to_owned()),
-        (Kind::Array(_) | Kind::Any, "form" | "spaceDelimited" | "pipeDelimited", true) => Style::Repeat,
-        (Kind::Array(_) | Kind::Any, "form" | "simple", false) => Style::Comma,
-        (_, "form", _) => return Ok(vec![as_text(field, "commas")]),
-        (_, "spaceDelimited", _) => return Ok(vec![as_text(field, "spaces")]),
-        (_, "pipeDelimited", _) => return Ok(vec![as_text(field, "`|`")]),
+        ((_, true), "form", _) if explodes => Style::Spread,
+        (_, "form", _) | ((true, false), _, Some(_)) if explodes => Style::Repeat,
+        (_, "form" | "simple", _) => Style::Comma,
+        (.., Some(delimited)) => delimited,
         _ => return Err(format!("`style: {style:.40}` is not a style for a query or a form")),
-    });
-    Ok(vec![field])
+    }))
+}
+
+/// The fields that are sent for a query parameter or a form's property. The properties of an
+/// exploded object are pairs like any other, so each becomes a field.
+pub fn styled(context: &Context<'_>, mut field: Field, node: &Json) -> Result<Vec<Field>, String> {
+    if field.style.is_none() {
+        field.style = pair_style(context, &field.schema, node)?;
+    }
+    let schema = context.schemas.stated.resolve(&field.schema);
+    let (Kind::Object(properties), Some(Style::Spread), None) = (&schema.kind, field.style, &schema.additional) else {
+        return Ok(vec![field]);
+    };
+    let pair = |property: &Field| Field {
+        name: property.name.clone(),
+        required: property.required && field.required,
+        style: structures(context, &property.schema).0.then_some(Style::Repeat),
+        schema: Schema { nullable: false, ..property.schema.clone() },
+        ..Field::default()
+    };
+    Ok(properties.iter().filter(|property| !property.read_only).map(pair).collect())
 }
 
 fn header(context: &Context<'_>, draft: &mut Draft, parameter: &Parameter<'_>) -> Result<(), String> {
@@ -269,14 +314,29 @@ fn header(context: &Context<'_>, draft: &mut Draft, parameter: &Parameter<'_>) -
     }
     let value = match secret(context, draft, parameter) {
         Some(secret) => secret.into(),
-        None => draft.template(Place::Header, as_text(field(context, parameter)?, "commas")),
+        None => {
+            let mut field = field(context, parameter, draft);
+            field.style = field.style.or(parameter.style().and_then(delimited)).or(simple_style(
+                context,
+                &field.schema,
+                parameter,
+            ));
+            draft.template(Place::Header, field)
+        }
     };
     draft.header(name, value);
     Ok(())
 }
 
 fn secret(context: &Context<'_>, draft: &mut Draft, parameter: &Parameter<'_>) -> Option<String> {
-    let name = names::identifier(&parameter.name).filter(|name| SECRET_NAMES.contains(&name.as_str()))?;
+    let name = names::identifier(&parameter.name)?;
+    let is_token = parameter.place == Place::Header && security::TOKEN_NAMES.contains(&name.as_str());
+    if is_token && draft.token.is_some() {
+        return draft.token.clone();
+    }
+    if !is_token && !SECRET_NAMES.contains(&name.as_str()) {
+        return None;
+    }
     // Beside a scheme, the key in the query may be what is asked about, not who asks.
     if parameter.place == Place::Query
         && (!draft.secrets.is_empty() || !draft.authentication.is_null() || draft.has_header("authorization"))
@@ -288,17 +348,14 @@ fn secret(context: &Context<'_>, draft: &mut Draft, parameter: &Parameter<'_>) -
 }
 
 fn cookie(context: &Context<'_>, draft: &mut Draft, parameter: &Parameter<'_>) -> Result<(), String> {
-    let mut field = field(context, parameter)?;
-    match field.schema.kind {
-        _ if draft.has_header("cookie") => return Ok(()),
-        Kind::String => {
-            field.schema.pattern = Pattern::new(COOKIE_VALUE).ok().filter(|_| field.schema.choices.is_empty())
-        }
-        Kind::Integer | Kind::Number | Kind::Boolean => {}
-        _ => return Err("a cookie can't hold a list or an object".to_owned()),
+    if draft.has_header("cookie") {
+        return Ok(());
     }
-    field.schema.examples.clear();
-    let value = draft.declare(Place::Cookie, field);
-    draft.cookies.insert(server::encode(&parameter.name), value);
+    for field in styled(context, field(context, parameter, draft), parameter.node)? {
+        if !draft.cookies.contains_key(&field.name) {
+            let (name, value) = (field.name.clone(), draft.declare(Place::Cookie, field));
+            draft.cookies.insert(name, value.into());
+        }
+    }
     Ok(())
 }

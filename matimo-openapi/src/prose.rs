@@ -50,8 +50,8 @@ pub fn one_line(text: &str) -> String {
 
 /// As in `` `a`, `b` and 3 more ``.
 pub fn names<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
-    const MOST: usize = 20;
-    let more = names.len().saturating_sub(MOST);
-    let listed = names.take(MOST).map(|name| format!("`{name:.64}`")).collect::<Vec<_>>().join(", ");
+    const MAX_NAMES: usize = 20;
+    let more = names.len().saturating_sub(MAX_NAMES);
+    let listed = names.take(MAX_NAMES).map(|name| format!("`{name:.64}`")).collect::<Vec<_>>().join(", ");
     if more > 0 { format!("{listed} and {more} more") } else { listed }
 }

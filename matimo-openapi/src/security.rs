@@ -5,6 +5,9 @@ use crate::json::Json;
 use crate::tool::Context;
 use crate::{Document, Error, Options, names, prose};
 
+/// What descriptions call a parameter that carries the caller's token.
+pub const TOKEN_NAMES: [&str; 5] = ["token", "access_token", "auth_token", "api_token", "oauth_token"];
+
 enum Scheme<'a> {
     /// A token in `Authorization`, after this word.
     Token(&'static str),
@@ -99,6 +102,7 @@ fn send(context: &Context<'_>, draft: &mut Draft, scheme_name: &str, scheme: Sch
         Scheme::Token(word) => {
             let token = draft.secret(named("token"), required);
             draft.header("Authorization", format!("{word} {token}"));
+            draft.token = Some(token);
         }
         Scheme::Basic => {
             draft.authentication = Json::object([
@@ -114,10 +118,20 @@ fn send(context: &Context<'_>, draft: &mut Draft, scheme_name: &str, scheme: Sch
             match place {
                 "header" => draft.header(name, key),
                 "query" => drop(draft.query.insert(name.to_owned(), key.into())),
-                _ => drop(draft.cookies.insert(crate::server::encode(name), key)),
+                _ => drop(draft.cookies.insert(name.to_owned(), key.into())),
             }
         }
     }
+}
+
+/// Whether a query parameter or a body's property is another place for the token that is sent already.
+/// One that is not said to authenticate may be a token that the operation is about.
+pub fn repeats_token(name: &str, description: &str, draft: &Draft) -> bool {
+    let description = description.to_lowercase();
+    let authenticates = ["authentication token", "auth token", "oauth access token.", "oauth 2.0 token for"];
+    draft.token.is_some()
+        && names::identifier(name).is_some_and(|name| TOKEN_NAMES.contains(&name.as_str()))
+        && authenticates.iter().any(|words| description.starts_with(words))
 }
 
 /// Two schemes that are sent alike hold different secrets, such as a user's token and an admin's.

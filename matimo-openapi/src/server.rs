@@ -73,8 +73,8 @@ pub fn base(context: &Context<'_>, draft: &mut Draft) -> Result<String, String> 
 /// A caller may pick among listed values. Any other variable is fixed, since free text there would
 /// let a model choose who receives the credentials.
 fn variable(context: &Context<'_>, draft: &mut Draft, before: &str, name: &str, variable: &Json) -> String {
-    if let Some(declared) = draft.name_of(Place::Server, name) {
-        return format!("{{{declared}}}");
+    if let Some(declared) = draft.parameter(Place::Server, name) {
+        return format!("{{{}}}", declared.name);
     }
     let listed: Vec<_> = variable["enum"].items().iter().filter_map(Json::to_text).collect();
     let Some(default) = variable["default"].to_text().or(listed.first().cloned()) else {

@@ -1,13 +1,13 @@
-//! One operation, as the text of a definition that has passed the checker.
+//! One operation, as the text of a definition.
 
-use matimo_spec::Definition;
-use matimo_spec::load::{Severity, check_source};
+use matimo_spec::{Schema, TypeId};
 
-use crate::draft::{self, Draft};
-use crate::flatten::Ledger;
+use crate::draft::Draft;
 use crate::json::Json;
 use crate::names::Name;
 use crate::operation::Operation;
+use crate::schema_writer::{SchemaWriter, TYPES_FOLDER};
+use crate::schemas::Schemas;
 use crate::{Document, Options, body, parameters, prose, reply, security, server, yaml};
 
 pub struct Context<'a> {
@@ -16,18 +16,28 @@ pub struct Context<'a> {
     /// What the names of credentials start with.
     pub service: &'a str,
     pub operation: &'a Operation<'a>,
-    pub ledger: &'a Ledger,
+    pub schemas: &'a Schemas,
+}
+
+impl Context<'_> {
+    /// The schema under a `schema` key of the description. What was passed over in it is noted.
+    pub fn schema(&self, node: &Json, draft: &mut Draft) -> Schema {
+        let read = self.schemas.of(node);
+        draft.notes.extend(read.notes);
+        read.schema
+    }
 }
 
 pub struct Expressed {
     pub text: String,
-    pub definition: Definition,
+    /// The shared types that it needs, directly or not.
+    pub types: Vec<TypeId>,
     pub notes: Vec<String>,
 }
 
 pub fn express(context: &Context<'_>, name: &Name) -> Result<Expressed, String> {
     let operation = context.operation;
-    let mut draft = Draft::default();
+    let mut draft = Draft::new(context.schemas.stated.clone());
     for (name, value) in &context.options.headers {
         draft.header(name, value.as_str());
     }
@@ -42,6 +52,9 @@ pub fn express(context: &Context<'_>, name: &Name) -> Result<Expressed, String> 
     if operation.node["callbacks"].entries().next().is_some() {
         draft.notes.push("its callbacks are requests from the service, so they are not tools".to_owned());
     }
+    let types = &context.schemas.written;
+    let up = if name.folder.is_some() { "../" } else { "" };
+    let mut writer = SchemaWriter::new(types, format!("{up}{TYPES_FOLDER}/"), "Nested");
     let text = yaml::document(&Json::object([
         ("name", name.tool.as_str().into()),
         ("description", description(operation, &draft.hints).into()),
@@ -55,21 +68,16 @@ pub fn express(context: &Context<'_>, name: &Name) -> Result<Expressed, String> 
         ("deprecated", Json::flag(operation.node["deprecated"].is_true())),
         // A DELETE requires approval of every caller unless its file says otherwise.
         ("requires_approval", matches!(operation.method.as_str(), "POST" | "PUT" | "PATCH").then_some("model").into()),
-        ("parameters", draft.parameters()),
+        ("parameters", draft.parameters(&mut writer)),
+        ("requires_one_of", Json::Array(draft.combinations.clone()).unless_empty()),
         ("execution", draft.execution(&operation.method)),
         ("authentication", draft.authentication.clone()),
         ("credentials", draft.credentials()),
-        ("output_schema", output.as_ref().map(draft::schema).into()),
+        ("output_schema", output.as_ref().map(|output| writer.schema(output)).into()),
+        ("$defs", Json::object(writer.definitions).unless_empty()),
     ]));
-    context.ledger.written.update(|bytes| bytes + text.len());
-    let mut report = check_source(&name.file, &text);
-    if let Some(error) = report.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
-        let line = error.line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
-        return Err(format!("{} (in `{:.120}`)", error.message, line.trim()));
-    }
-    let tool = report.tools.pop().ok_or("the checker found no tool in it")?;
-    draft.notes.extend(report.diagnostics.into_iter().map(|warning| warning.message));
-    Ok(Expressed { text, definition: tool.definition, notes: draft.notes })
+    let types = types.reachable(draft.schemas().chain(&output));
+    Ok(Expressed { text, types, notes: draft.notes })
 }
 
 fn description(operation: &Operation<'_>, hints: &[String]) -> String {

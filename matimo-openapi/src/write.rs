@@ -3,11 +3,12 @@
 //! A file's first line records the API that it came from and a checksum of the rest, so no other
 //! record has to be kept in step with the files.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Import};
+use crate::Error;
 
 const STAMP: &str = "# Imported by matimo from ";
 
@@ -25,7 +26,7 @@ pub enum Outcome {
     /// It is kept, though the import has something else for it: it was edited and its operation
     /// has changed too, or it did not come from this API.
     Conflict,
-    /// It came from this API, which no longer has such an operation.
+    /// It came from this API, which no longer has such an operation or type.
     Stale,
     /// It was stale and untouched, and was pruned.
     Removed,
@@ -63,41 +64,72 @@ fn checksum(content: &str) -> String {
     format!("{:08x}", crc32fast::hash(content.as_bytes()))
 }
 
-impl Import {
-    /// Writes the tools under `folder`, and says what became of each file, by its path in there.
+/// The files of one import, whatever they were imported from.
+#[derive(Clone, Debug, Default)]
+pub struct FileSet {
+    /// The API's name, which marks a file as coming from it.
+    pub api: String,
+    /// The path of each file under the import's folder, and its text.
+    pub files: Vec<(PathBuf, String)>,
+    /// The files that an import without filters would write. Any other from this API is stale.
+    pub planned: HashSet<PathBuf>,
+}
+
+impl FileSet {
+    /// Writes the files under `folder`, and says what became of each file, by its path in there.
     ///
-    /// Nothing is written if a file or a tag's folder is a link, which could lead elsewhere.
+    /// # Errors
+    ///
+    /// If a file can't be read or written. Nothing is written if a file or its folder is a link,
+    /// which could lead elsewhere.
     pub fn write(&self, folder: &Path, overwrite: Overwrite) -> Result<Vec<(PathBuf, Outcome)>, Error> {
         let mut outcomes = Vec::new();
-        for tool in &self.tools {
-            let mut parts = tool.file.ancestors().filter(|part| !part.as_os_str().is_empty());
+        for (file, text) in &self.files {
+            let mut parts = file.ancestors().filter(|part| !part.as_os_str().is_empty());
             if let Some(link) = parts.find(|part| folder.join(part).is_symlink()) {
                 return Err(Error::at(&folder.join(link), "it is a link, and an import writes only inside its folder"));
             }
-            let existing = read(&folder.join(&tool.file))?;
-            outcomes.push((tool.file.clone(), self.outcome(existing.as_deref(), &tool.text, overwrite.force)));
+            let existing = read(&folder.join(file))?;
+            outcomes.push((file.clone(), self.outcome(existing.as_deref(), text, overwrite.force)));
         }
-        for (tool, (_, outcome)) in self.tools.iter().zip(&outcomes) {
+        for ((file, text), (_, outcome)) in self.files.iter().zip(&outcomes) {
             if matches!(outcome, Outcome::Created | Outcome::Updated) {
-                let path = folder.join(&tool.file);
-                let text = format!("{STAMP}{} ({})\n{}", self.api, checksum(&tool.text), tool.text);
+                let path = folder.join(file);
+                let text = format!("{STAMP}{} ({})\n{text}", self.api, checksum(text));
                 let written = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, text));
                 written.map_err(|error| Error::at(&path, error))?;
             }
         }
-        for file in yaml_files(folder).into_iter().filter(|file| !self.planned.contains(file)) {
-            let path = folder.join(&file);
-            let text = read(&path)?.unwrap_or_default();
-            match Stamped::read(&text).filter(|stamped| stamped.api == self.api) {
-                Some(stamped) if overwrite.prune && stamped.is_untouched() => {
-                    fs::remove_file(&path).map_err(|error| Error::at(&path, error))?;
-                    outcomes.push((file, Outcome::Removed));
-                }
-                Some(_) => outcomes.push((file, Outcome::Stale)),
-                None => {}
+        outcomes.extend(self.sweep(folder, overwrite.prune)?);
+        Ok(outcomes)
+    }
+
+    /// Finds the stale files. With `prune`, removes those that are untouched, unless a file that stays
+    /// still refers to them.
+    fn sweep(&self, folder: &Path, prune: bool) -> Result<Vec<(PathBuf, Outcome)>, Error> {
+        let (mut stale, mut removable, mut staying) = (Vec::new(), Vec::new(), Vec::new());
+        for file in yaml_files(folder).into_iter().filter(|file| prune || !self.planned.contains(file)) {
+            let text = read(&folder.join(&file))?.unwrap_or_default();
+            let stamped = Stamped::read(&text).filter(|it| it.api == self.api && !self.planned.contains(&file));
+            stale.extend(stamped.as_ref().map(|_| file.clone()));
+            match stamped.is_some_and(|stamped| prune && stamped.is_untouched()) {
+                true => removable.push((file, text)),
+                false => staying.push(text),
             }
         }
-        Ok(outcomes)
+        while !staying.is_empty() && !removable.is_empty() {
+            let named: HashSet<_> = staying.iter().flat_map(|text| referred_files(text)).collect();
+            let is_named =
+                |file: &Path| file.file_name().and_then(|name| name.to_str()).is_some_and(|name| named.contains(name));
+            let needed = removable.extract_if(.., |(file, _)| is_named(file)).map(|(_, text)| text).collect();
+            staying = needed;
+        }
+        let removed: HashSet<_> = removable.into_iter().map(|(file, _)| file).collect();
+        for path in removed.iter().map(|file| folder.join(file)) {
+            fs::remove_file(&path).map_err(|error| Error::at(&path, error))?;
+        }
+        let outcome = |file: &PathBuf| if removed.contains(file) { Outcome::Removed } else { Outcome::Stale };
+        Ok(stale.iter().map(|file| (file.clone(), outcome(file))).collect())
     }
 
     fn outcome(&self, existing: Option<&str>, text: &str, force: bool) -> Outcome {
@@ -112,6 +144,11 @@ impl Import {
             _ => Outcome::Conflict,
         }
     }
+}
+
+/// The names of the files that the `$ref`s in a text point into.
+fn referred_files(text: &str) -> impl Iterator<Item = &str> {
+    text.split("#/").filter_map(|before| before.rsplit(['/', ' ', '\'', '"']).next())
 }
 
 /// A file's text, if it exists. What Git or an editor does on Windows is not an edit.

@@ -7,7 +7,8 @@ use crate::json::Json;
 
 const WIDTH: usize = 100;
 /// The keys whose maps read better with an entry on each line, however short.
-const TABLES: [&str; 7] = ["parameters", "properties", "execution", "headers", "query_params", "body", "output_schema"];
+const TABLES: [&str; 8] =
+    ["$defs", "parameters", "properties", "execution", "headers", "query_params", "cookies", "body"];
 
 /// A document of the entries of an object.
 pub fn document(object: &Json) -> String {
@@ -39,6 +40,10 @@ fn entries(out: &mut String, object: &Json, indent: usize) {
                 out.push('\n');
                 entries(out, value, indent + 2);
             }
+            (None, Json::Array(items)) if items.iter().any(Json::is_object) => {
+                out.push('\n');
+                items.iter().for_each(|item| list_item(out, item, indent + 2));
+            }
             (None, Json::Array(items)) if !items.is_empty() => {
                 out.push_str(" [\n");
                 let items: Vec<_> = items.iter().map(flow).collect();
@@ -47,6 +52,20 @@ fn entries(out: &mut String, object: &Json, indent: usize) {
             }
             (None, Json::String(text)) => push_line(out, 1, &scalar(text, false)),
             (None, _) => push_line(out, 1, &flow(value)),
+        }
+    }
+}
+
+fn list_item(out: &mut String, item: &Json, indent: usize) {
+    match inline(item, true) {
+        Some(line) if indent + line.len() < WIDTH || item.entries().next().is_none() => {
+            push_line(out, indent, &format!("- {line}"))
+        }
+        _ if !item.is_object() => push_line(out, indent, &format!("- {}", flow(item))),
+        _ => {
+            let start = out.len();
+            entries(out, item, indent + 2);
+            out.replace_range(start + indent..start + indent + 1, "-");
         }
     }
 }
@@ -76,6 +95,7 @@ fn inline(value: &Json, in_flow: bool) -> Option<String> {
             let entry = |(key, value)| Some(format!("{}: {}", scalar(key, true), inline(value, true)?));
             format!("{{{}}}", value.entries().map(entry).collect::<Option<Vec<_>>>()?.join(", "))
         }
+        Json::Array(items) if items.iter().any(|item| inline(item, true).is_none()) => return None,
         _ => flow(value),
     })
 }
@@ -114,10 +134,10 @@ fn scalar(text: &str, in_flow: bool) -> String {
         };
         return format!("\"{}\"", text.chars().map(escape).collect::<String>());
     }
-    let needs_quotes = !text.starts_with(|c: char| c.is_alphabetic() || c == '/')
+    let needs_quotes = !text.starts_with(|c: char| c.is_alphabetic() || c == '/' || c == '$')
         || text.ends_with([' ', ':'])
         || text.contains(": ")
-        || text.contains(" #")
+        || text.contains('#')
         || in_flow && text.contains([',', '[', ']', '{', '}', ':', '?'])
         || NOT_TEXT.iter().any(|word| text.eq_ignore_ascii_case(word));
     if needs_quotes { format!("'{}'", text.replace('\'', "''")) } else { text.to_owned() }
@@ -184,7 +204,9 @@ mod tests {
                 || -> String { (0..random.usize(..7)).map(|_| pieces[random.usize(..pieces.len())]).collect() };
             let inner = Json::object([(text(), text().into()), ("description".to_owned(), text().into())]);
             let list = [text(), text(), text()].into_iter().collect();
-            let json = Json::object([("description", text().into()), ("inner", inner), ("list", list)]);
+            let forms = Json::Array(vec![inner.clone(), text().into(), Json::object([("properties", inner.clone())])]);
+            let json =
+                Json::object([("description", text().into()), ("inner", inner), ("list", list), ("oneOf", forms)]);
             let written = document(&json);
             assert_eq!(serde_yaml::from_str(&written).ok().as_ref(), Some(&json), "{written}");
             assert_eq!(Json::from_yaml(&written), Ok(json), "{written}");

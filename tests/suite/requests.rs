@@ -333,7 +333,7 @@ execution: {{type: http, method: {method}, url: 'MOCK/', graphql: '{text}'}}"
         Reply::json(json!({"data": {}, "errors": []})),
         Reply::json(json!({"data": {"customer": null}, "errors": [{"message": "no such customer"}]})),
     ]);
-    let tool = tool(&server, &yaml("POST"));
+    let tool = tool(&server, &yaml("POST, success_when: {pointer: /data/problem, equals: null}"));
     tool.execute(arguments.clone()).await.unwrap();
     assert!(failure(tool.execute(arguments).await, ErrorCode::ExecutionFailed).message().contains("no such customer"));
 }
@@ -411,4 +411,29 @@ execution:
     ] {
         assert!(body.contains(part), "{body}");
     }
+}
+
+#[tokio::test]
+async fn a_call_needs_one_of_the_listed_sets_of_arguments() {
+    let yaml = "parameters: {kind: {type: string}, number: {type: string}, iban: {type: string}}
+requires_one_of: [{when: {kind: card}, required: [number]}, {when: {kind: [bank]}, required: [iban]}]
+execution: {type: http, method: POST, url: MOCK, body: ['{kind}', '{number}', '{iban}']}";
+    assert_eq!(sent(yaml, json!({"iban": "DE00"})).await.json(), json!(["DE00"]));
+    assert!(refused(yaml, json!({}), ErrorCode::ValidationFailed).await.contains("needs `number`, or `iban`"));
+    assert!(
+        refused(yaml, json!({"kind": "card", "iban": "DE00"}), ErrorCode::ValidationFailed).await.contains("`number`")
+    );
+}
+
+#[tokio::test]
+async fn null_in_a_merge_patch_is_sent_at_every_depth() {
+    let yaml = "parameters: {a: {type: string}, b: {type: object, properties: {c: {type: integer}}}, q: {type: string}}
+execution:
+  type: http
+  method: PATCH
+  url: MOCK/?q={q}
+  headers: {Content-Type: application/merge-patch+json}
+  body: {a: '{a}', b: '{b}'}";
+    let request = sent(yaml, json!({"a": null, "b": {"c": null}, "q": null})).await;
+    assert_eq!((request.target.as_str(), request.json()), ("/", json!({"a": null, "b": {"c": null}})));
 }

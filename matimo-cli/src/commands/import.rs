@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use matimo::{Error, ErrorCode, Result, json};
-use matimo_openapi::{Document, Import, Options, Outcome, Overwrite};
+use matimo_openapi::{Document, Import, Options, Outcome, Overwrite, Remark};
 
 use crate::output::{Output, counted};
 use crate::reach::destinations;
 
 #[derive(clap::Subcommand)]
 pub enum Format {
-    /// Write a definition for each operation of an OpenAPI 3.0 or 3.1 description.
+    /// Write a definition for each operation of an OpenAPI 3.0 or 3.1 description, or a Swagger 2.0 one.
     Openapi(Args),
 }
 
@@ -44,13 +44,16 @@ pub struct Args {
     /// Use this security scheme where there is a choice, or where an operation names none
     #[arg(long, value_name = "SCHEME")]
     security: Option<String>,
-    /// About how many fields of each reply to describe; 0 writes no output schemas
-    #[arg(long, value_name = "N", default_value_t = Options::default().output_fields)]
-    output_fields: usize,
+    /// Make every field of a reply optional, for a description that is wrong about what is required
+    #[arg(long)]
+    optional_outputs: bool,
+    /// Type only the top level of a reply that has more fields than this; 0 writes no output schemas
+    #[arg(long, value_name = "N")]
+    output_fields: Option<usize>,
     /// Replace files that were edited
     #[arg(long)]
     force: bool,
-    /// Remove untouched files whose operation is gone
+    /// Remove untouched files whose operation or type is gone
     #[arg(long)]
     prune: bool,
 }
@@ -67,6 +70,7 @@ impl Format {
             server,
             headers,
             security,
+            optional_outputs,
             output_fields,
             force,
             prune,
@@ -74,8 +78,8 @@ impl Format {
         if spec.to_string_lossy().contains("://") {
             return Err(Error::failed("the description must be a file; download it first"));
         }
-        let has_own_headers = !headers.is_empty();
-        let options = Options { tags, paths, operations, prefix, server, headers, security, output_fields };
+        let options =
+            Options { tags, paths, operations, prefix, server, headers, security, output_fields, optional_outputs };
         let import = Document::read(&spec).and_then(|document| matimo_openapi::import(&document, &options));
         let import = import.map_err(|error| Error::new(ErrorCode::InvalidSchema, error.to_string()))?;
         // An import in which nothing worked is no sign that the old files are obsolete.
@@ -83,7 +87,7 @@ impl Format {
         let outcomes = import.write(&out, overwrite).map_err(Error::failed)?;
         let files: Vec<_> = outcomes.into_iter().map(|(file, outcome)| (out.join(file), outcome)).collect();
         output.result(&as_json(&import, &files), || {
-            print_remarks(&import, &files, has_own_headers);
+            print_remarks(&import, &files);
             summary(&import, &files)
         })?;
         let failed = import.tools.is_empty() || files.iter().any(|(_, outcome)| *outcome == Outcome::Conflict);
@@ -129,31 +133,45 @@ fn as_json(import: &Import, files: &[(PathBuf, Outcome)]) -> serde_json::Value {
         "expressed": import.tools.len(),
         "files": files.collect::<Vec<_>>(),
         "skipped": import.skipped,
-        "notes": import.notes,
+        "notes": notes(import),
+        "without_credentials": import.without_credentials,
+        "unfit_examples": import.unfit_examples,
     })
 }
 
-fn print_remarks(import: &Import, files: &[(PathBuf, Outcome)], has_own_headers: bool) {
-    import.notes.iter().for_each(|note| eprintln!("note: {note}"));
+/// Everything that the user should know of the tools, but that is no failure.
+fn notes(import: &Import) -> Vec<Remark> {
+    let advice = "if the service needs one, add --header 'Authorization: Bearer {API_TOKEN}' or --security SCHEME";
+    let remark = |place: &str, message: String| Remark { place: place.to_owned(), message };
+    let mut notes = [&import.notes[..], &import.unfit_examples].concat();
+    match &import.without_credentials[..] {
+        [] => {}
+        all if all.len() == import.tools.len() => {
+            notes.push(remark("security", format!("no operation got a credential; {advice}")));
+        }
+        some => {
+            notes.extend(some.iter().map(|operation| remark(operation, "it got no credential".to_owned())));
+            notes.push(remark("security", format!("{} got no credential; {advice}", counted(some.len(), "operation"))));
+        }
+    }
+    notes
+}
+
+fn print_remarks(import: &Import, files: &[(PathBuf, Outcome)]) {
+    notes(import).iter().for_each(|note| eprintln!("note: {note}"));
     import.skipped.iter().for_each(|skipped| eprintln!("skipped: {skipped}"));
     for (file, outcome) in files {
         let advice = match outcome {
-            Outcome::Edited => "it is kept, and its operation has not changed; --force replaces it",
+            Outcome::Edited => "it is kept, and the description of it has not changed; --force replaces it",
             Outcome::Conflict => {
                 "it was edited, or is not from this API, so the new definition is not written; --force replaces it"
             }
-            Outcome::Stale => "its operation is gone; --prune removes it unless it was edited",
+            Outcome::Stale => {
+                "the description no longer has it; --prune removes it unless it was edited or is still needed"
+            }
             _ => continue,
         };
         eprintln!("{}: {}: {advice}", word(*outcome), file.display());
-    }
-    let anonymous = import.tools.iter().filter(|tool| tool.definition.credentials.iter().all(|it| it.setting)).count();
-    if anonymous * 2 > import.tools.len() && !has_own_headers {
-        eprintln!(
-            "note: the description asks for no credentials in {}; if the service needs them, add \
-             --header 'Authorization: Bearer {{API_TOKEN}}' or --security SCHEME",
-            counted(anonymous, "operation")
-        );
     }
 }
 
@@ -165,6 +183,9 @@ fn summary(import: &Import, files: &[(PathBuf, Outcome)]) -> String {
     }
     let operations = counted(import.tools.len() + import.skipped.len(), "operation");
     let mut text = format!("{} of {operations} expressed", import.tools.len());
+    if let types @ 1.. = import.files.files.len() - import.tools.len() {
+        text += &format!(" with {}", counted(types, "shared type"));
+    }
     text.extend(counts.iter().map(|(word, count)| format!(", {count} {word}")));
     let mut servers = BTreeMap::<_, BTreeSet<_>>::new();
     for tool in import.tools.iter().map(|tool| &tool.definition) {

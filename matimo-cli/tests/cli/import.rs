@@ -62,7 +62,7 @@ fn an_edit_that_conflicts_fails_until_it_is_forced() {
 #[test]
 fn a_refused_import_writes_nothing() {
     for (description, more, code, cause) in [
-        ("swagger: '2.0'", &[][..], 1, "pets.yaml: `swagger: 2.0` is not supported"),
+        ("swagger: '1.2'", &[][..], 1, "pets.yaml: `swagger: 1.2` is not supported"),
         (PETS, &["--tag", "pet"], 1, "did you mean `pets`?"),
         (PETS, &["--operation", "trace_*"], 1, "skipped: TRACE"),
         (PETS, &["--prefix", "../up"], 1, "must start with a letter"),
@@ -74,4 +74,12 @@ fn a_refused_import_writes_nothing() {
         assert!(ran.code == Some(code) && ran.stderr.contains(cause), "{ran:?}");
         assert!(!project.0.path().join("tools").exists());
     }
+}
+
+#[test]
+fn the_operations_without_a_credential_are_named() {
+    let project = Project::with(&[("pets.yaml", &PETS.replace("trace: {}", "get: {security: []}"))]);
+    assert!(project.run(&IMPORT, &[]).stderr.starts_with("note: GET /owners/{ownerId}/pets: it got no credential\n"));
+    let imported = project.run(&[&IMPORT[..], &["--json"]].concat(), &[]).json();
+    assert_eq!(imported["without_credentials"], json!(["GET /owners/{ownerId}/pets"]));
 }

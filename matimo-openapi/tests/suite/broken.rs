@@ -10,7 +10,7 @@ fn a_refusal_names_the_file_and_the_cause() {
     let aliases: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
     let many: String = (0..=MAX_OPERATIONS).map(|n| format!("\"/{n}\": {{\"get\": {{}}}},")).collect();
     for (content, cause) in [
-        ("swagger: '2.0'".to_owned(), "`swagger: 2.0` is not supported; convert it"),
+        ("swagger: '1.2'".to_owned(), "`swagger: 1.2` is not supported; 2.0 is"),
         ("openapi: 4.0.0".to_owned(), "`openapi: 4.0.0` is not supported"),
         (String::new(), "not an OpenAPI description"),
         ("<html></html>".to_owned(), "not an OpenAPI description"),
@@ -49,7 +49,7 @@ fn each_operation_that_cannot_be_expressed_is_reported_and_the_rest_go_on() {
     gett: {}
     trace: {}
     put: {parameters: [{$ref: '#/components/parameters/loop'}]}
-    post: {requestBody: {content: {application/json: {schema: {properties: {a: {items: {$ref: '#/gone'}}}}}}}}
+    post: {requestBody: {$ref: '#/gone'}}
     patch: {parameters: [{name: a, in: body}]}
     delete: {security: [{unknown: []}]}
     head: {parameters: {name: a}}
@@ -61,7 +61,7 @@ components: {parameters: {loop: {$ref: '#/components/parameters/loop'}}}",
         "/a: `gett` is not an HTTP method",
         "TRACE /a: ",
         "PUT /a: `parameters[0]` leads round in a circle",
-        "POST /a: `requestBody`: at `/a/*`: `$ref: #/gone` points to nothing",
+        "POST /a: `requestBody`: `$ref: #/gone` points to nothing",
         "PATCH /a: `parameters[0]` has `in: body`, not path, query, header or cookie",
         "DELETE /a: the security scheme `unknown` is not under `components.securitySchemes`",
         "HEAD /a: `parameters` must be a list, not a map",
@@ -87,10 +87,13 @@ fn pointers(node: &Value, at: String, found: &mut Vec<String>) {
 
 #[test]
 fn no_mutation_panics_or_reads_a_credential_of_its_choosing() {
-    let original = json!(serde_yaml::from_str::<serde_yaml::Value>(SHOP).unwrap());
+    let originals = [SHOP, PETS].map(|text| json!(serde_yaml::from_str::<serde_yaml::Value>(text).unwrap()));
     let odd = json!([null, true, -1, 1e308, 0.5, "", "é", "{HOME}", "{{A}}}{", "/../{}", "a\n#\u{0}", "#/", "array", "header",
         "cookie", "object", "deepObject", [], {}, [null], {"$ref": "#"}, "aé ".repeat(700)]);
     let keys = [
+        "discriminator",
+        "collectionFormat",
+        "example",
         "allOf",
         "oneOf",
         "items",
@@ -115,7 +118,7 @@ fn no_mutation_panics_or_reads_a_credential_of_its_choosing() {
     let (mut expressed, mut skipped) = (0, 0);
     for seed in 0..rounds {
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut mutant = original.clone();
+        let mut mutant = originals[seed as usize % 2].clone();
         for _ in 0..random.usize(1..8) {
             let mut places = Vec::new();
             pointers(&mutant, String::new(), &mut places);

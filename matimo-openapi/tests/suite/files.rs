@@ -5,6 +5,8 @@ use std::path::Path;
 
 use matimo_openapi::Outcome::*;
 use matimo_openapi::{Document, Options, Outcome, Overwrite};
+use matimo_spec::Filter;
+use matimo_spec::load::check;
 
 use crate::support::*;
 
@@ -12,7 +14,8 @@ const LIST: &str = "orders/list_orders.yaml";
 
 fn write(description: &str, folder: &Path, overwrite: Overwrite) -> Vec<Outcome> {
     let import = try_import(description, &Options::default()).unwrap();
-    import.write(folder, overwrite).unwrap().into_iter().map(|(_, outcome)| outcome).collect()
+    let outcomes = import.write(folder, overwrite).unwrap().into_iter();
+    outcomes.filter(|(file, _)| !file.starts_with("types")).map(|(_, outcome)| outcome).collect()
 }
 
 fn edit(file: &Path, from: &str, to: &str) {
@@ -92,7 +95,10 @@ fn references_reach_the_files_beside_the_description_and_no_others() {
     put(folder.path(), "outside.yaml", "get: {}");
     let document = Document::read(folder.path().join("api/root.yaml")).unwrap();
     let import = matimo_openapi::import(&document, &Options::default()).unwrap();
-    assert_eq!(written(&import.tools[0])["parameters"], yaml("{size: {type: string}, own: {type: string}}"));
+    assert_eq!(
+        written(&import.tools[0])["parameters"],
+        yaml("{size: {$ref: 'types/x_text.yaml#/$defs/XText'}, own: {type: string}}")
+    );
     assert_eq!(
         remarks(&import.skipped),
         [
@@ -114,4 +120,32 @@ fn the_way_a_file_is_saved_changes_nothing() {
     for content in [marked.as_bytes(), &utf16, merged.as_bytes(), json.as_bytes()] {
         assert_eq!(texts(content), texts(SHOP.as_bytes()));
     }
+}
+
+#[test]
+fn files_that_the_first_release_wrote_load_and_are_updated() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, keep) = (folder.path(), Overwrite::default());
+    put(folder, LIST, include_str!("released/list_orders.txt"));
+    put(folder, "orders/create_order.yaml", include_str!("released/create_order.txt"));
+    edit(&folder.join(LIST), "List the orders", "My words");
+    let loaded = || check(&[folder.to_owned()], &Filter::default());
+    assert_eq!((loaded().tools.len(), loaded().diagnostics.len()), (2, 0));
+
+    assert_eq!(write(SHOP, folder, keep), [Conflict, Updated, Created]);
+    assert!(fs::read_to_string(folder.join(LIST)).unwrap().contains("My words"));
+    assert_eq!((loaded().tools.len(), loaded().diagnostics.len()), (3, 0));
+}
+
+#[test]
+fn a_type_that_is_gone_stays_while_a_kept_file_needs_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, prune) = (folder.path(), Overwrite { force: false, prune: true });
+    write(SHOP, folder, prune);
+    edit(&folder.join(LIST), "List the orders", "My words");
+    let renamed = SHOP.replace("/Order'", "/Sale'").replace("Order:", "Sale:");
+    write(&renamed, folder, prune);
+    assert!(!check(&[folder.to_owned()], &Filter::default()).has_errors());
+    write(&renamed, folder, Overwrite { force: true, prune: true });
+    assert!(folder.join("types/sale.yaml").exists() && !folder.join("types/order.yaml").exists());
 }

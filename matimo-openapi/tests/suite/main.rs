@@ -8,3 +8,5 @@ mod requests;
 mod schemas;
 mod servers;
 mod support;
+mod swagger;
+mod types;

@@ -18,7 +18,7 @@ version: '1.0.0'
 tags: [Orders]
 parameters:
   page: {type: integer, description: The service's default is `1`., minimum: 1}
-  status: {type: array, style: repeat, items: {type: string, enum: [open, paid]}}
+  status: {type: array, style: repeat, items: {$ref: '../types/status.yaml#/$defs/Status'}}
   region: {type: string, description: Which server to call., default: eu, enum: [eu, us]}
 execution:
   type: http
@@ -31,15 +31,7 @@ execution:
     page: '{page}'
     status[]: '{status}'
   pagination: {type: link}
-output_schema:
-  type: array
-  items:
-    type: object
-    properties:
-      id: {type: string}
-      totalCents: {type: integer, description: 'The total, in cents.'}
-      status: {type: string, enum: [open, paid]}
-      replaces: {type: object}
+output_schema: {type: array, items: {$ref: '../types/order.yaml#/$defs/Order'}}
 "
     );
 }
@@ -110,7 +102,7 @@ fn only_a_required_header_sends_its_default() {
     let expected = "
         sort: {type: string, description: The service's default is `new`.}
         id: {type: integer, required: true, description: The service's default is `1`.}
-        version: {type: string, default: '2026-01'}";
+        version: {type: string, default: '2026-01', description: The service's default is `2026-01`.}";
     assert_eq!(tool["parameters"], yaml(expected));
     assert_eq!(tool["execution"]["query_params"]["kind"], "order");
 }
@@ -134,16 +126,12 @@ fn query_styles_follow_the_specification() {
         [
             ("a", "array", Some(Style::Repeat)),
             ("b", "array", Some(Style::Comma)),
-            ("c", "string", None),
+            ("c", "array", Some(Style::Pipe)),
             ("d", "object", Some(Style::Brackets)),
             ("x", "integer", None),
             ("f", "array", Some(Style::Json)),
+            ("g", "object", Some(Style::Spread)),
         ]
-    );
-    assert_eq!(parameters[2].schema.description, "Give it as one text, with several values separated by `|`.");
-    assert_eq!(
-        remarks(&import.notes),
-        ["GET /a: the query parameter `g` is left out: an object with free keys can't be spread into pairs"]
     );
 }
 
@@ -160,11 +148,50 @@ fn paths_keep_their_styles_their_query_and_their_slashes() {
 }
 
 #[test]
-fn a_cookie_cannot_carry_another() {
-    let import = import("paths: {/a: {get: {parameters: [{name: theme, in: cookie, schema: {type: string}}]}}}");
-    assert_eq!(written(&import.tools[0])["execution"]["headers"]["Cookie"], "theme={theme}");
-    let pattern = import.tools[0].definition.parameters[0].schema.pattern.as_ref().unwrap();
-    assert!(pattern.is_match("dark") && !pattern.is_match("dark;admin=1"));
+fn lists_and_objects_have_a_style_in_a_path_and_a_header() {
+    let (list, object) = ("{type: array}", "{properties: {k: {}}}");
+    for (place, schema, keys, sent, style) in [
+        ("path", list, "", "{v}", "comma"),
+        ("path", list, "explode: true", "{v}", "comma"),
+        ("path", object, "explode: true", "{v}", "spread"),
+        ("path", list, "style: label", ".{v}", "comma"),
+        ("path", list, "style: label, explode: true", ".{v}", "repeat"),
+        ("path", object, "style: matrix", ";v={v}", "comma"),
+        ("path", list, "style: matrix, explode: true", ";v={v}", "repeat"),
+        ("path", object, "style: matrix, explode: true", ";{v}", "spread"),
+        ("header", list, "explode: true", "", "comma"),
+        ("header", object, "explode: true", "", "spread"),
+    ] {
+        let path = if place == "path" { "/{v}" } else { "/" };
+        let tool = only(&format!(
+            "paths: {{'{path}': {{get: {{parameters: [{{name: v, in: {place}, schema: {schema}, {keys}}}]}}}}}}"
+        ));
+        assert_eq!(tool["execution"]["url"], format!("https://shop.test/{sent}"), "{keys}");
+        assert_eq!(tool["parameters"]["v"]["style"], style, "{keys}");
+    }
+}
+
+#[test]
+fn a_resource_name_keeps_its_slashes() {
+    for (name, keys, keeps) in [
+        ("v", "schema: {pattern: '^projects/[^/]+$'}", true),
+        ("v", "description: 'Format: `projects/{project}`.'", true),
+        ("+v", "", true),
+        ("v", "schema: {pattern: '^[^/]+$'}", false),
+        ("v", "description: 'An id and/or name.'", false),
+    ] {
+        let tool = only(&format!("paths: {{'/{{{name}}}': {{get: {{parameters: [{{name: v, in: path, {keys}}}]}}}}}}"));
+        assert_eq!(tool["parameters"]["v"]["path_segments"] == true, keeps, "{keys}");
+    }
+}
+
+#[test]
+fn optional_cookies_stand_side_by_side() {
+    let tool = only(
+        "paths: {/a: {get: {parameters: [{name: theme, in: cookie}, {name: ids, in: cookie, explode: false, schema: {type: array}}]}}}",
+    );
+    assert_eq!(tool["execution"]["cookies"], yaml("{theme: '{theme}', ids: '{ids}'}"));
+    assert_eq!(tool["parameters"]["ids"]["style"], "comma");
 }
 
 #[test]
@@ -221,4 +248,39 @@ fn a_model_needs_approval_for_every_write() {
     let approvals: Vec<_> =
         approvals.map(|it| (it.requires_approval, it.requires_approval || it.model_requires_approval)).collect();
     assert_eq!(approvals, [(false, false), (false, true), (false, true), (false, true), (true, true)]);
+}
+
+#[test]
+fn parts_follow_their_encodings() {
+    let tool = only(&posting(
+        "multipart/form-data",
+        "{schema: {properties: {raw: {}, meta: {}, ids: &list {type: array, items: {type: string}}, rows: *list}},
+          encoding: {meta: {contentType: application/json, headers: {X-Part: {}}}, ids: {explode: false}, rows: {contentType: application/json}}}",
+        "",
+    ));
+    let parameters = &tool["parameters"];
+    assert_eq!([&parameters["raw"]["format"], &parameters["meta"]["type"]], ["binary", "any"]);
+    assert_eq!([&parameters["ids"]["style"], &parameters["rows"]["style"]], ["comma", "json"]);
+    assert_eq!(tool["execution"]["body"]["meta"]["headers"], yaml("X-Part: '{meta_x_part}'"));
+}
+
+#[test]
+fn a_multipart_body_needs_no_named_parts() {
+    let file = "file: {content: '{file}', filename: '{file_filename}'}";
+    for (schema, body) in [
+        ("{type: string, format: binary}", file),
+        ("{type: array, items: {type: object}}", file),
+        ("{additionalProperties: {type: string, format: binary}}", "parts: '{parts}'"),
+    ] {
+        let import = import(&posting("multipart/form-data", &format!("{{schema: {schema}}}"), ""));
+        assert_eq!(written(&import.tools[0])["execution"]["body"], yaml(body));
+        assert!(import.tools[0].text.contains("format: binary"), "{schema}");
+    }
+}
+
+#[test]
+fn a_body_that_allows_other_properties_can_send_them() {
+    let tool = only(&posting("application/json", "{schema: {properties: {a: {}}, additionalProperties: true}}", ""));
+    assert_eq!(tool["execution"]["body"], yaml("{a: '{a}', additional_properties: '{additional_properties}'}"));
+    assert_eq!(tool["parameters"]["additional_properties"]["style"], "spread");
 }

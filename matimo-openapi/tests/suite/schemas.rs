@@ -18,23 +18,29 @@ fn each_keyword_has_its_counterpart() {
         ("{anyOf: [{type: string, maxLength: 3}, {type: 'null'}]}", "{type: string, nullable: true, maxLength: 3}"),
         ("{enum: [a, null]}", "{type: string, nullable: true, enum: [a]}"),
         ("{oneOf: [{const: a}, {const: b}, {const: a}]}", "{type: string, enum: [a, b]}"),
-        ("{anyOf: [{type: string}, {enum: [a]}]}", "{type: string}"),
+        ("{anyOf: [{type: string}, {enum: [a]}]}", "{oneOf: [{type: string}, {type: string, enum: [a]}]}"),
         ("{type: string, enum: [1, true, no]}", "{type: string, enum: ['1', 'true', 'no']}"),
         ("{type: string, enum: [1.10, a]}", "{type: string}"),
-        ("{type: [string, integer]}", "{type: any, description: Takes a string or an integer.}"),
+        ("{type: [string, integer]}", "{oneOf: [{type: string}, {type: integer}]}"),
         (
             "{type: integer, minimum: 0, exclusiveMinimum: true, exclusiveMaximum: 9}",
             "{type: integer, minimum: 1, maximum: 8}",
         ),
-        ("{type: number, exclusiveMinimum: 0}", "{type: number, minimum: 0, description: Not 0 itself.}"),
+        ("{type: number, exclusiveMinimum: 0}", "{type: number, exclusiveMinimum: 0}"),
         ("{type: integer, minimum: -9223372036854776000, maximum: 5.0}", "{type: integer, maximum: 5}"),
         ("{allOf: [{type: number, minimum: 1}, {type: integer, minimum: 2}]}", "{type: integer, minimum: 2}"),
         ("{type: string, minimum: 3, pattern: '^a', example: b}", "{type: string, pattern: '^a'}"),
         ("{type: string, pattern: '(?!a)'}", "{type: string, description: 'Must match `(?!a)`.'}"),
         ("{type: string, format: binary, deprecated: true}", "{type: string, description: Deprecated.}"),
         ("{items: {type: boolean}, maxItems: 2}", "{type: array, maxItems: 2, items: {type: boolean}}"),
-        ("{$ref: '#/components/schemas/a~1b%20c', description: Near.}", "{type: string, description: Near.}"),
-        ("{properties: {k: {}}, additionalProperties: true}", "{type: object, description: 'Its keys include `k`.'}"),
+        (
+            "{$ref: '#/components/schemas/a~1b%20c', description: Near.}",
+            "{$ref: 'types/abc.yaml#/$defs/ABC', description: Near.}",
+        ),
+        (
+            "{properties: {k: {}}, additionalProperties: true}",
+            "{type: object, properties: {k: {type: any}}, additionalProperties: true}",
+        ),
         ("{type: Integer, minimum: '1', nullable: yes}", "{type: integer, nullable: true, minimum: 1}"),
         ("true", "{type: any}"),
     ] {
@@ -46,40 +52,33 @@ fn each_keyword_has_its_counterpart() {
 #[test]
 fn all_of_pools_properties_and_leaves_out_the_read_only() {
     let found = parameters(
-        "{allOf: [{$ref: '#/components/schemas/Base'}, {required: [name, extra], properties: {name: {maxLength: 5}}}]}",
+        "{allOf: [{$ref: '#/components/schemas/Base'}, {required: [name], properties: {name: {maxLength: 5}}}]}",
         "Base: {required: [id], properties: {id: {type: integer, readOnly: true}, name: {type: string}}}",
     );
-    assert_eq!(found, yaml("{name: {type: string, required: true, maxLength: 5}, extra: {type: any, required: true}}"));
+    assert_eq!(found, yaml("{name: {type: string, required: true, maxLength: 5}}"));
 }
 
-const PETS: &str = "
+const ANIMALS: &str = "
     Pet: {required: [kind], properties: {kind: {type: string}}, oneOf: [{$ref: '#/components/schemas/Cat'}, {$ref: '#/components/schemas/Dog'}]},
     Cat: {allOf: [{$ref: '#/components/schemas/Pet'}, {required: [lives], properties: {kind: {const: cat}, lives: {type: integer}}}]},
     Dog: {allOf: [{$ref: '#/components/schemas/Pet'}, {required: [goodBoy], properties: {kind: {const: dog}, goodBoy: {type: boolean}}}]}";
 
 #[test]
 fn one_of_takes_the_properties_of_every_form() {
-    let tool = only(&posting("application/json", "{schema: {$ref: '#/components/schemas/Pet'}}", PETS));
+    let tool = only(&posting("application/json", "{schema: {$ref: '#/components/schemas/Pet'}}", ANIMALS));
     let expected =
         "{kind: {type: string, required: true, enum: [cat, dog]}, lives: {type: integer}, good_boy: {type: boolean}}";
     assert_eq!(tool["parameters"], yaml(expected));
-    assert_eq!(tool["description"], "POST /a. Give `lives`, or `good_boy`.");
+    assert_eq!(tool["description"], "POST /a. Give `kind: cat` and `lives`, or `kind: dog` and `good_boy`.");
+    let import = import(&posting("application/json", "{schema: {$ref: '#/components/schemas/Pet'}}", ANIMALS));
+    assert_eq!(problems(&import, "{kind: cat, lives: 9}"), "");
+    assert!(problems(&import, "{kind: cat, good_boy: true}").contains("lives"));
 }
 
 #[test]
 fn a_form_does_not_take_the_properties_of_its_siblings() {
-    let tool = only(&posting("application/json", "{schema: {$ref: '#/components/schemas/Cat'}}", PETS));
+    let tool = only(&posting("application/json", "{schema: {$ref: '#/components/schemas/Cat'}}", ANIMALS));
     assert_eq!(tool["execution"]["body"], yaml("{kind: cat, lives: '{lives}'}"));
-}
-
-#[test]
-fn recursion_ends_in_a_free_form_object() {
-    let found = parameters(
-        "{properties: {tree: {$ref: '#/components/schemas/Tree'}}}",
-        "Tree: {required: [name], properties: {name: {type: string}, below: {items: {$ref: '#/components/schemas/Tree'}}}}",
-    );
-    let expected = "{type: object, description: 'Its keys include `name`, `below`; it needs `name`.'}";
-    assert_eq!(found["tree"]["properties"]["below"]["items"], yaml(expected));
 }
 
 fn layers(count: usize, layer: impl Fn(&str) -> String) -> String {
@@ -89,17 +88,13 @@ fn layers(count: usize, layer: impl Fn(&str) -> String) -> String {
 }
 
 #[test]
-fn properties_that_fan_out_stay_readable() {
-    let schemas = layers(30, |next| format!("{{properties: {{a: {next}, b: {next}, c: {next}, d: {next}}}}}"));
-    let found = parameters("{$ref: '#/components/schemas/S0'}", &schemas).to_string();
-    assert!((100..=200).contains(&found.matches("\"type\"").count()), "{found}");
-}
-
-#[test]
-fn combinations_that_fan_out_are_refused() {
-    let schemas = layers(25, |next| format!("{{allOf: [{next}, {next}]}}"));
-    let import = import(&posting("application/json", "{schema: {$ref: '#/components/schemas/S0'}}", &schemas));
-    assert!(import.skipped[0].message.contains("too intricate"), "{import:?}");
+fn references_that_fan_out_are_not_expanded() {
+    let properties = layers(30, |next| format!("{{properties: {{a: {next}, b: {next}, c: {next}, d: {next}}}}}"));
+    for schemas in [properties, layers(25, |next| format!("{{allOf: [{next}, {next}]}}"))] {
+        let import = import(&posting("application/json", "{schema: {$ref: '#/components/schemas/S0'}}", &schemas));
+        assert_eq!(import.tools.len(), 1);
+        assert!(import.files.files.iter().map(|(_, text)| text.len()).sum::<usize>() < 10_000);
+    }
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn schemes_become_credentials() {
         ("[]", "null", ""),
         ("[{oauth: [read]}, {key: []}]", "{Authorization: 'Bearer {SHOP_TOKEN}'}", "SHOP_TOKEN"),
         ("[{digest: []}, {basic: []}]", "null", "SHOP_USERNAME SHOP_PASSWORD"),
-        ("[{app: [], session: []}]", "{Cookie: 'sid={SHOP_SID_KEY}'}", "SHOP_APP_ID_KEY SHOP_SID_KEY"),
+        ("[{app: [], session: []}]", "null", "SHOP_APP_ID_KEY SHOP_SID_KEY"),
         ("[{}, {oauth: []}]", "{Authorization: 'Bearer {SHOP_TOKEN}'}", "SHOP_TOKEN(optional)"),
     ] {
         let tool = &import(&secured(security, "[]")).tools[0];
@@ -82,6 +82,8 @@ fn a_key_is_never_a_parameter() {
         ("null", "{name: x-api-key, in: header}", "SHOP_API_KEY"),
         ("[]", "{name: x-api-key, in: header}", "SHOP_API_KEY"),
         ("[]", "{name: api_key, in: query, required: true}", "SHOP_API_KEY"),
+        ("[{oauth: []}]", "{name: token, in: header, required: true}", "SHOP_TOKEN"),
+        ("[{oauth: []}]", "{name: token, in: query, description: Authentication token.}", "SHOP_TOKEN"),
         ("[]", "{name: Authorization, in: header}", "SHOP_AUTHORIZATION"),
     ] {
         let definition = &import(&secured(security, &format!("[{parameter}]"))).tools[0].definition;

@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use matimo_openapi::{Document, Error, Import, Options, Tool};
+use matimo_spec::validate;
 use serde_json::Value;
 
 pub const SHOP: &str = include_str!("shop.yaml");
+pub const PETS: &str = include_str!("pets.yaml");
 const HEAD: &str = "openapi: 3.1.0\ninfo: {title: Shop API, version: '1'}\n";
 
 pub fn put(folder: &Path, name: &str, content: impl AsRef<[u8]>) {
@@ -37,6 +39,21 @@ pub fn yaml(text: &str) -> Value {
 
 pub fn written(tool: &Tool) -> Value {
     yaml(&tool.text)
+}
+
+/// The shared type of this name.
+#[track_caller]
+pub fn shared(import: &Import, name: &str) -> Value {
+    let mut types = import.files.files[import.tools.len()..].iter().map(|(_, text)| yaml(text)["$defs"][name].take());
+    types.find(|found| !found.is_null()).unwrap_or_else(|| panic!("no `{name}` in {:#?}", import.files.files))
+}
+
+/// Why the first tool refuses these arguments; nothing if it takes them.
+pub fn problems(import: &Import, arguments: &str) -> String {
+    let definition = &import.tools[0].definition;
+    let slots = validate::arguments(&definition.types, &definition.parameters, yaml(arguments));
+    let problems = slots.and_then(|slots| validate::combinations(definition, &slots)).err().unwrap_or_default();
+    problems.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
 }
 
 /// The definition of the only operation, of which nothing is left out.

@@ -16,7 +16,9 @@ const MESSAGE_BYTES: usize = 1_000;
 /// Passes a reply that succeeded, and turns any other into an error that keeps its status and body.
 pub(super) fn judge(mut output: Output, definition: Option<&Definition>, redactor: Redactor<'_>) -> Result<Output> {
     let success_when = definition.and_then(|definition| match &definition.execution {
-        Execution::Http(http) => http.success_when.as_ref(),
+        Execution::Http(http) => {
+            http.graphql_success.as_ref().filter(|test| !passes(test, output.body.raw())).or(http.success_when.as_ref())
+        }
         _ => None,
     });
     let status = output.status;

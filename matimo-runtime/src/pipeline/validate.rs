@@ -35,6 +35,7 @@ fn valid_slots(definition: &Definition, arguments: Arguments) -> Result<Vec<Opti
             validate::slots(&definition.types, &definition.parameters, &mut slots).map(|()| slots)
         }
     };
+    let slots = slots.and_then(|slots| validate::combinations(definition, &slots).map(|()| slots));
     let slots = slots.map_err(|problems| Error::validation(&definition.name, &problems))?;
     if slots.iter().flatten().map(size).sum::<usize>() > MAX_ARGUMENT_BYTES {
         let message = format!("the arguments for `{}` are over {} MiB", definition.name, MAX_ARGUMENT_BYTES >> 20);

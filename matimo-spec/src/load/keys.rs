@@ -71,6 +71,7 @@ pub(super) static TOP: Section = Section { place: "at the top level", parent: No
     key("description", Text, "What the tool does. Agents read it, and it becomes rustdoc."),
     key("version", Text, "Your version of this definition."),
     key("parameters", Map(&Object(&PARAMETER)), "What a caller may pass, by name."),
+    key("requires_one_of", List(&Object(&COMBINATION)), "Sets of optional parameters, of which a call needs one."),
     required("execution", Shape::Either(&[Object(&HTTP), Object(&COMMAND), Object(&FUNCTION)]),
         "{type: http, method: GET, url: 'https://example.com/'}", "What a call does."),
     key("authentication", Object(&AUTHENTICATION), "How credentials are sent, where no template says."),
@@ -276,6 +277,12 @@ pub(super) static PAGINATION: Section = Section { place: "under `pagination`", p
     key("max_items", Shape::Count(1, u64::MAX), "The most items that the service lists, whatever `total` says."),
     key("incomplete", Text, "A JSON pointer to a boolean that is true when the service has left items out."),
     key("unique_by", Text, "A JSON pointer to an item's id, if a page may start with items of the one before."),
+]};
+
+#[rustfmt::skip]
+pub(super) static COMBINATION: Section = Section { place: "in an entry of `requires_one_of`", parent: None, keys: &[
+    key("required", List(&Text), "The parameters that must all be given."),
+    key("when", Map(&Any), "For a parameter, the values for which this entry applies."),
 ]};
 
 #[rustfmt::skip]

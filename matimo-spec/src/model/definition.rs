@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Authentication, ErrorRule, Field, Http, Kind, Member, Pagination, Part, Schema, Template, Types, is_default,
+    Authentication, Combination, ErrorRule, Field, Http, Kind, Member, Pagination, Part, Schema, Template, Types,
+    is_default,
 };
 
 /// How long an attempt may take when the definition does not say.
@@ -24,6 +25,9 @@ pub struct Definition {
     /// What a caller may pass. Credentials are never among these.
     #[serde(skip_serializing_if = "is_default")]
     pub parameters: Vec<Field>,
+    /// A call needs one of these sets of arguments, if any are listed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub combinations: Vec<Combination>,
     /// The fields of arguments that placeholders name.
     #[serde(skip_serializing_if = "is_default")]
     pub members: Vec<Member>,

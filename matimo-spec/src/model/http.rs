@@ -43,6 +43,9 @@ pub struct Http {
     /// A test that a 2xx reply must pass.
     #[serde(skip_serializing_if = "is_default")]
     pub success_when: Option<SuccessWhen>,
+    /// For a GraphQL operation, the test that a reply has no `errors`. It comes before `success_when`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub graphql_success: Option<SuccessWhen>,
     /// How to reach the next page.
     #[serde(skip_serializing_if = "is_default")]
     pub pagination: Option<Pagination>,

@@ -2,6 +2,7 @@
 //! default are left out.
 
 mod authentication;
+mod combination;
 mod definition;
 mod error_rule;
 mod events;
@@ -14,6 +15,7 @@ mod template;
 mod types;
 
 pub use authentication::*;
+pub use combination::*;
 pub use definition::*;
 pub use error_rule::*;
 pub use events::*;

@@ -3,6 +3,7 @@
 //!
 //! Models are sloppy, so a value that has only one meaning is converted in place.
 
+mod combinations;
 mod convert;
 mod problems;
 mod unions;
@@ -11,6 +12,7 @@ use std::cmp::Ordering;
 
 use serde_json::{Map, Number, Value};
 
+pub use combinations::combinations;
 pub use convert::{decode_base64, parse_exact, scalar_ranges};
 pub use problems::Problem;
 use problems::{Path, Problems, excerpt};

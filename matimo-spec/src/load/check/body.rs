@@ -11,7 +11,7 @@ use crate::load::keys;
 use crate::load::table::Item;
 use crate::load::yaml::{Entry, Yaml};
 use crate::suggest::near_miss;
-use crate::{Body, EncodingFormat, Escape, FormPart, Http, Kind, Node, Part, Template};
+use crate::{Body, EncodingFormat, Escape, FormPart, Http, Kind, Node, Part, Style, Template};
 
 const JSON: &str = "application/json";
 const FORM: &str = "application/x-www-form-urlencoded";
@@ -67,6 +67,26 @@ pub(super) fn read(item: Item<'_>, scope: &mut Scope<'_>, http: &mut Http) {
         ),
         _ => Some(Body::Json(node(item, scope))),
     };
+    let is_merge_patch =
+        header(http, "content-type").is_some_and(|it| leading_text(it).to_ascii_lowercase().contains("merge-patch"));
+    if let Some(Body::Json(root)) = http.body.as_ref().filter(|_| is_merge_patch) {
+        mark_merge_patch(root, true, scope);
+    }
+}
+
+/// In a merge patch, `null` removes a key. A list is replaced whole, so inside one it is no command.
+fn mark_merge_patch(node: &Node, is_root: bool, scope: &mut Scope<'_>) {
+    match node {
+        Node::Object(entries) => entries.iter().for_each(|(_, entry)| mark_merge_patch(entry, false, scope)),
+        Node::Template(template) => {
+            if let Some(slot) = template.as_argument() {
+                let holder = scope.members.iter().find(|member| member.slot == slot).map(|member| member.parameter);
+                let is_whole = is_root || holder.is_some() || scope.field(slot).style == Some(Style::Spread);
+                scope.send_as_merge_patch(holder.unwrap_or(slot), is_whole);
+            }
+        }
+        Node::List(_) | Node::Literal(_) => {}
+    }
 }
 
 /// Adds a `Content-Type` if the author gave none. A multipart one is left to the runtime, which
@@ -135,7 +155,9 @@ fn whole(slot: usize, template: Template, media: Media, scope: &Scope<'_>) -> Bo
         (Kind::Binary, _) => Body::Bytes(slot),
         _ if scope.slots[slot].encoded.is_some() => Body::Text(template, Escape::Raw),
         (_, Media::Unstated | Media::Json) => Body::Json(Node::Template(template)),
-        (Kind::Object(_) | Kind::Map(_) | Kind::Any, Media::Form) => Body::Form(Node::Template(template)),
+        (Kind::Object(_) | Kind::Map(_) | Kind::Union(_) | Kind::Any, Media::Form) => {
+            Body::Form(Node::Template(template))
+        }
         (Kind::Object(_) | Kind::Map(_) | Kind::Array(_), Media::Variable) => Body::Json(Node::Template(template)),
         _ => Body::Text(template, Escape::Raw),
     }

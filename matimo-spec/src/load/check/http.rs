@@ -50,8 +50,8 @@ pub(super) fn read<'a>(
         http.open_origin = url::check_origin(url, &http.origin, scope);
     }
     encodings::mark_sources(&http.encodings, scope);
-    http.success_when = (replies::success_when(table).or(graphql.map(|_| graphql::has_no_errors())))
-        .or_else(|| provider.default_success_when(table));
+    http.success_when = replies::success_when(table).or_else(|| provider.default_success_when(table));
+    http.graphql_success = graphql.map(|_| graphql::has_no_errors());
     http.pagination = replies::pagination(table, Some(&http), scope);
     http.events = replies::events(table, &mut http.headers);
     // A provider's test is for its JSON replies.

@@ -3,6 +3,7 @@
 mod authentication;
 mod body;
 mod bounds;
+mod combinations;
 mod command;
 mod credentials;
 mod encodings;
@@ -74,6 +75,7 @@ pub(super) fn definition(
     let mut scope = Scope::new(parameters, credentials, definition.types.clone(), findings);
     let handler = execution(top, file, provider, &authentication, &mut scope, &mut definition);
     definition.examples = examples::read(top, &scope);
+    definition.combinations = combinations::read(top, &scope);
     definition.members = std::mem::take(&mut scope.members);
     (definition.parameters, definition.credentials) = scope.finish();
     definition.retry = policy::retry(top);

@@ -115,6 +115,13 @@ impl<'a> Scope<'a> {
         self.fields[slot].required = true;
     }
 
+    /// Makes `null` a value of the slot, unless a call needs it, and of every property inside it.
+    pub fn send_as_merge_patch(&mut self, slot: usize, is_whole_body: bool) {
+        let field = &mut self.fields[slot];
+        field.merge_patch = true;
+        field.schema.nullable |= !field.required && !is_whole_body;
+    }
+
     /// Whether the template has placeholders, and a call may leave all of them without a value.
     pub fn may_be_dropped(&self, template: &Template) -> bool {
         template.as_text().is_none()
