@@ -91,8 +91,13 @@ pub fn replies<'a>(document: &'a Document, operation: &Operation<'a>) -> Result<
 
 /// The examples of a Media Type Object, by name.
 pub fn examples<'a>(document: &'a Document, content: &'a Json) -> impl Iterator<Item = (&'a str, &'a Json)> {
-    let named =
-        content["examples"].entries().filter_map(|(name, node)| Some((name, &document.resolve(node).ok()?["value"])));
+    let value = |node| {
+        let value = &document.resolve(node).ok()?["value"];
+        // Some descriptions give a reference to another example as the value.
+        let other = value["$ref"].as_str().and_then(|_| document.resolve(value).ok());
+        Some(other.map(|other| &other["value"]).filter(|value| !value.is_null()).unwrap_or(value))
+    };
+    let named = content["examples"].entries().filter_map(move |(name, node)| Some((name, value(node)?)));
     let of_schema = document.resolve(&content["schema"]).ok().map(|schema| ("schema", &schema["example"]));
     named.chain([("example", &content["example"])]).chain(of_schema).filter(|(_, example)| !example.is_null())
 }

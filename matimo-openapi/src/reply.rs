@@ -6,7 +6,7 @@ use matimo_spec::{Field, Kind, Schema, Types};
 use crate::draft::Draft;
 use crate::media::{self, Media};
 use crate::paging;
-use crate::schemas::{FILE_FORMAT, union};
+use crate::schemas::{FILE_FORMAT, forms, union};
 use crate::tool::Context;
 
 /// Adds `Accept` and paging, and gives the output's schema.
@@ -25,15 +25,31 @@ pub fn apply(context: &Context<'_>, draft: &mut Draft) -> Result<Option<Schema>,
             schemas.push(schema);
         }
     }
-    let mut output = union(schemas);
+    let mut output = one_list(types, union(schemas));
     output.nullable |= may_be_empty;
-    draft.pagination = paging::recognise(types, &output, has_link && context.operation.method == "GET", draft).into();
+    // A search may be a POST, but going on to the next page of any other write would repeat it.
+    if matches!(context.operation.method.as_str(), "GET" | "POST") {
+        draft.pagination =
+            paging::recognise(types, &output, has_link && context.operation.method == "GET", draft).into();
+    }
     Ok(match context.options.output_fields {
         _ if types.resolve(&output).kind == Kind::Any => None,
         Some(0) => None,
         Some(limit) if count_fields(types, &output) > limit => Some(top_level(types, &output, false)),
         _ => Some(output),
     })
+}
+
+/// A union of lists as one list of a union, which can be paged.
+fn one_list(types: &Types, output: Schema) -> Schema {
+    let items = forms(types, &output).into_iter().map(|form| match &form.kind {
+        Kind::Array(item) => Some((**item).clone()),
+        _ => None,
+    });
+    match items.collect::<Option<Vec<_>>>().filter(|items| items.len() > 1) {
+        Some(items) => Schema { nullable: output.nullable, ..Kind::Array(union(items).into()).into() },
+        None => output,
+    }
 }
 
 /// The fields of a schema and of the types in it.

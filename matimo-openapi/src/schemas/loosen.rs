@@ -65,11 +65,14 @@ impl<'a> Loosener<'a> {
         }
     }
 
-    /// Makes every field of a reply optional, except those that tell the forms of a union apart.
-    pub fn make_optional(&mut self, schema: &mut Schema) {
-        make_optional(schema);
-        for id in self.stated.reachable([&*schema]).into_iter().filter(|id| self.optional.insert(*id)) {
-            make_optional(&mut self.types[id.index()].schema);
+    /// Makes the fields of a reply optional, at every depth, unless they are to `keep` what they are.
+    pub fn make_optional(&mut self, schema: &mut Schema, keep: &dyn Fn(&Field) -> bool) {
+        let mut waiting = Vec::new();
+        make_optional(schema, keep, &mut waiting);
+        while let Some(id) = waiting.pop() {
+            if self.optional.insert(id) {
+                make_optional(&mut self.types[id.index()].schema, keep, &mut waiting);
+            }
         }
     }
 
@@ -172,9 +175,11 @@ fn widen(schema: &mut Schema, value: &Json) {
     schema.kind = Kind::Union(vec![stated, found.into()]);
 }
 
-fn make_optional(schema: &mut Schema) {
-    if let Kind::Object(fields) = &mut schema.kind {
-        fields.iter_mut().for_each(|field| field.required &= field.schema.choices.len() == 1);
+fn make_optional(schema: &mut Schema, keep: &dyn Fn(&Field) -> bool, referred: &mut Vec<TypeId>) {
+    match &mut schema.kind {
+        Kind::Object(fields) => fields.iter_mut().for_each(|field| field.required &= keep(field)),
+        Kind::Ref(id) => referred.push(*id),
+        _ => {}
     }
-    schema.children_mut().for_each(make_optional);
+    schema.children_mut().for_each(|child| make_optional(child, keep, referred));
 }

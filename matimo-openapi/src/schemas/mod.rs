@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 use matimo_spec::resolve::{IssueKind, Resolver};
-use matimo_spec::{Kind, NamedType, Schema, Types};
+use matimo_spec::{Field, Kind, NamedType, Schema, Types};
 
 use crate::json::Json;
 use crate::operation::{MAX_PARAMETERS, Operation};
@@ -101,6 +101,12 @@ impl Schemas {
 
     fn loosen(&mut self, document: &Document, operations: &[Operation<'_>], options: &Options) {
         let mut loosener = Loosener::new(&self.stated);
+        let stays_required: &dyn Fn(&Field) -> bool = match options.optional_outputs {
+            // A field with one value tells the forms of a union apart.
+            true => &|field| self.stated.resolve(&field.schema).choices.len() == 1,
+            // One with no type is mostly a name left in `required` after its property was removed.
+            false => &|field| !field.schema.is_any(),
+        };
         for operation in operations {
             for reply in media::replies(document, operation).unwrap_or_default() {
                 let Some(json) = reply.json else { continue };
@@ -113,9 +119,7 @@ impl Schemas {
                         self.unfit_examples.push(Remark::new(&operation.label(), &message));
                     }
                 }
-                if options.optional_outputs {
-                    loosener.make_optional(schema);
-                }
+                loosener.make_optional(schema, stays_required);
             }
         }
         self.written = Types::new(loosener.finish());

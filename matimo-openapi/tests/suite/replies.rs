@@ -18,6 +18,12 @@ fn paging_is_added_where_the_description_shows_it() {
     let list = |more: &str| format!("{{properties: {{a/b: {{type: array}}, {more}}}}}");
     for (parameter, headers, schema, expected) in [
         ("page", "{link: {}}", "{type: array}".to_owned(), "{type: link}"),
+        (
+            "page",
+            "{link: {}}",
+            "{anyOf: [{items: {type: string}}, {items: {type: integer}}]}".to_owned(),
+            "{type: link}",
+        ),
         ("page", "{Link: {}}", list("total: {type: integer}"), "{type: link, items: /a~1b}"),
         ("page", "{}", list("next_page_uri: {type: string}"), "{type: next_url, items: /a~1b, next: /next_page_uri}"),
         (
@@ -61,10 +67,12 @@ fn paging_is_added_where_the_description_shows_it() {
 
 #[test]
 fn an_output_has_no_write_only_fields_and_no_constraints() {
-    let schema =
-        "{required: [id], properties: {id: {type: integer, minimum: 1, readOnly: true}, pin: {writeOnly: true}}}";
+    let schema = "{required: [id, any], properties: {id: {type: integer, minimum: 1, readOnly: true}, pin: {writeOnly: true}, any: {}}}";
     let tool = only(&replying("q", "{}", schema));
-    assert_eq!(tool["output_schema"], yaml("{type: object, properties: {id: {type: integer, required: true}}}"));
+    assert_eq!(
+        tool["output_schema"],
+        yaml("{type: object, properties: {id: {type: integer, required: true}, any: {type: any}}}")
+    );
     assert_eq!(tool["execution"]["headers"]["Accept"], "application/json");
 }
 

@@ -15,6 +15,7 @@ fn with_example(example: &str, options: &Options) -> Import {
   /a: {{post: {{tags: [a], requestBody: {{content: {{application/json: {{schema: &user {{$ref: '#/components/schemas/user'}}}}}}}},
     responses: {{200: {{content: {{application/json: {{schema: *user}}}}}}}}}}}}
   /b: {{get: {{responses: {{200: {{content: {{application/json: {{schema: *user, example: {example}}}}}}}}}}}}}
+x-other: {{value: {{id: 1, name: a}}}}
 components: {{schemas: {{{USER}}}}}"
     );
     try_import(description(&keys), options).unwrap()
@@ -44,6 +45,7 @@ fn an_example_loosens_only_what_it_contradicts() {
     for (example, property, expected) in [
         ("{id: 1, name: a}", "bio", "{type: string}"),
         ("{id: 1, name: a}", "name", required),
+        ("null, examples: {a: {value: {$ref: '#/x-other'}}}", "bio", "{type: string}"),
         (
             "{id: 1, name: a, bio: b, boss: {id: 2, name: c, bio: null}}",
             "bio",
