@@ -78,6 +78,13 @@ pub(crate) fn is_json(file: &Path) -> bool {
     has_extension(file, &["json"])
 }
 
+/// Whether the name is one that an editor, or a habit from elsewhere, gives a definition by mistake.
+pub(crate) fn is_misnamed(file: &Path) -> bool {
+    has_extension(file, &["jsonc", "json5", "yam", "ymal", "yalm"])
+        || has_extension(file, &["txt"])
+            && has_extension(file.file_stem().unwrap_or_default().as_ref(), &["yaml", "yml", "json"])
+}
+
 pub(crate) fn has_extension(file: &Path, extensions: &[&str]) -> bool {
     let extension = file.extension().unwrap_or_default();
     extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
@@ -105,7 +112,7 @@ impl Listing {
                 true if kind.is_dir() => &mut listing.folders,
                 true => &mut listing.links,
                 false if is_definition(&name) => &mut listing.definitions,
-                false if has_extension(&name, &["yaml", "yml", "json"]) => &mut listing.loose,
+                false if has_extension(&name, &["yaml", "yml", "json"]) || is_misnamed(&name) => &mut listing.loose,
                 false => continue,
             };
             let real = if kind.is_symlink() { resolved(path) } else { path };

@@ -5,8 +5,8 @@ mod forms;
 mod random;
 mod rules;
 
-use matimo_runtime::spec::Definition;
-use matimo_runtime::{Result, Tool, Toolset, Value};
+use matimo_runtime::spec::{Definition, Field, Schema};
+use matimo_runtime::{Dialect, Result, Tool, Toolset, Value, json};
 
 /// The tool, with a handler if it needs one to be offered.
 fn offered(definition: Definition) -> Tool {
@@ -39,4 +39,22 @@ fn a_folders_tools_obey_every_api_and_agree_with_the_validator() {
     let loaded = Toolset::load(std::env::var("MATIMO_TEST_TOOLS").unwrap()).unwrap();
     let tools: Vec<_> = loaded.list().map(|tool| offered(tool.definition().clone())).collect();
     check(&tools, &mut fastrand::Rng::with_seed(7));
+}
+
+#[test]
+fn a_huge_cycle_of_types_gives_schemas_of_bounded_size() {
+    let count = 600;
+    let link =
+        |from: usize, step| (format!("p{step}"), json!({"$ref": format!("#/$defs/T{}", (from * 7 + step) % count)}));
+    let object = |n| (format!("T{n}"), json!({"properties": Value::from_iter((1..9).map(|step| link(n, step)))}));
+    let (schema, types) =
+        Schema::from_json_schema(&json!({"$ref": "#/$defs/T0", "$defs": Value::from_iter((0..count).map(object))}));
+    let parameters = vec![Field { name: "p".into(), schema: schema.clone(), ..Field::default() }];
+    let tool =
+        offered(Definition { name: "t".into(), parameters, output: Some(schema), types, ..Definition::default() });
+    for &dialect in Dialect::ALL {
+        assert!(tool.schema(dialect).to_string().len() < 300_000, "{dialect}");
+        assert!(tool.strict_schema(dialect).is_err(), "{dialect}");
+    }
+    assert_eq!(tool.input_schema()["$defs"].as_object().unwrap().len(), count);
 }

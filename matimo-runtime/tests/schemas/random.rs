@@ -1,12 +1,17 @@
 //! Random definitions, and random values that nearly fit a JSON Schema.
 
 use fastrand::Rng;
-use matimo_runtime::spec::{Definition, Field, Kind, Pattern, Schema, validate};
+use matimo_runtime::spec::{
+    Definition, Discriminator, Field, Kind, NamedType, Pattern, Schema, TypeId, Types, validate,
+};
 use matimo_runtime::{Value, json};
 
 const NAMES: [&str; 14] =
     ["id", "top", "$top", "top_2", "Sent<", "Sent>", "per-page", "2fa", "名前", "住所", "a.b", "type", "items", "_"];
 const TEXTS: [&str; 10] = ["", "a", "A", "ab", "abc", "é", "12", "true", "aGk=", "a longer text"];
+
+/// How many named types each tool has. They are objects, and may hold one another.
+const TYPES: u32 = 2;
 
 fn pick<T: Clone>(random: &mut Rng, options: &[T]) -> T {
     options[random.usize(..options.len())].clone()
@@ -18,7 +23,10 @@ fn one_in(random: &mut Rng, chances: u8) -> bool {
 
 pub fn definition(random: &mut Rng, number: usize) -> Definition {
     let long = "long".repeat(40);
+    let named =
+        |_| NamedType { name: "a type".into(), schema: Kind::Object(fields(random, 2)).into(), ..Default::default() };
     Definition {
+        types: Types::new((0..TYPES).map(named).collect()),
         name: format!("{}{number}", pick(random, &["get_", "a-b", "a.b", "", "a b/", "検索", &long])),
         description: pick(random, &["Does it.", "", " "]).to_owned(),
         parameters: fields(random, 0),
@@ -36,6 +44,7 @@ fn fields(random: &mut Rng, depth: usize) -> Vec<Field> {
         let mut default = junk(random);
         if one_in(random, 2)
             && !default.is_null()
+            && Types::default().reachable([&schema]).is_empty()
             && validate::value(&Default::default(), &schema, &mut default).is_ok()
         {
             schema.default = Some(default);
@@ -46,7 +55,7 @@ fn fields(random: &mut Rng, depth: usize) -> Vec<Field> {
 }
 
 fn schema(random: &mut Rng, depth: usize) -> Schema {
-    let kind = match random.u8(..if depth < 3 { 17 } else { 11 }) {
+    let kind = match random.u8(..if depth < 3 { 19 } else { 11 }) {
         0..4 => Kind::String,
         4..6 => Kind::Integer,
         6..8 => Kind::Number,
@@ -56,9 +65,17 @@ fn schema(random: &mut Rng, depth: usize) -> Schema {
         11..13 => Kind::Array(Box::new(schema(random, depth + 1))),
         13..15 => Kind::Object(fields(random, depth + 1)),
         15 => Kind::Map(Box::new(schema(random, depth + 1))),
-        _ => Kind::Union(vec![schema(random, depth + 1), schema(random, depth + 1)]),
+        16 => Kind::Ref(TypeId(random.u32(..TYPES))),
+        17 => return tagged_union(random, depth),
+        _ => Kind::Union((0..2).map(|_| Schema { nullable: false, ..schema(random, depth + 1) }).collect()),
     };
     let mut schema = Schema { nullable: one_in(random, 8), ..kind.into() };
+    match schema.kind {
+        Kind::Ref(_) | Kind::Union(_) => return schema,
+        Kind::Object(_) => schema.additional = one_in(random, 6).then(|| Box::new(Kind::Integer.into())),
+        Kind::Number => (schema.exclusive_min, schema.exclusive_max) = (random.bool(), random.bool()),
+        _ => {}
+    }
     if one_in(random, 4) {
         schema.choices = match schema.kind {
             Kind::String => vec![json!("a"), json!("ab")],
@@ -78,6 +95,19 @@ fn schema(random: &mut Rng, depth: usize) -> Schema {
     schema
 }
 
+/// Its tags are stated in the forms, or only in the discriminator.
+fn tagged_union(random: &mut Rng, depth: usize) -> Schema {
+    let values = vec![vec![json!("a")], vec![json!("ab")]];
+    let form = |values: &Vec<Value>| {
+        let schema = Schema { choices: if random.bool() { values.clone() } else { Vec::new() }, ..Kind::String.into() };
+        let mut fields = fields(random, depth + 2);
+        fields.push(Field { name: "@kind".into(), required: true, schema, ..Field::default() });
+        Kind::Object(fields).into()
+    };
+    let kind = Kind::Union(values.iter().map(form).collect());
+    Schema { discriminator: Some(Box::new(Discriminator { property: "@kind".into(), values })), ..kind.into() }
+}
+
 fn junk(random: &mut Rng) -> Value {
     match random.u8(..7) {
         0 => Value::Null,
@@ -91,6 +121,15 @@ fn junk(random: &mut Rng) -> Value {
 
 /// A value of the schema's shape, now and then with a part that is wrong, missing or extra.
 pub fn value(random: &mut Rng, schema: &Value) -> Value {
+    part(random, schema, schema, 4)
+}
+
+fn part(random: &mut Rng, root: &Value, schema: &Value, references: u8) -> Value {
+    if let Some(reference) = schema["$ref"].as_str() {
+        let target = root.pointer(&reference[1..]).unwrap();
+        return references.checked_sub(1).map_or(json!({}), |left| part(random, root, target, left));
+    }
+    let value = |random: &mut Rng, schema: &Value| part(random, root, schema, references);
     let mut any_of = |keyword: &str| schema[keyword].as_array().map(|options| pick(random, options));
     let (choice, variant) = (any_of("enum"), any_of("anyOf"));
     let kind = any_of("type").unwrap_or_else(|| schema["type"].clone());

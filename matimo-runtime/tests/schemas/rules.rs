@@ -78,9 +78,9 @@ fn check_tool(dialect: Dialect, tool: &Tool, schema: &Value) {
     }
     let is_strict = head["strict"] == true;
     let more_keywords = match (is_strict, is_openai) {
-        (false, _) => "default minimum maximum minLength maxLength minItems maxItems",
-        (true, true) => "minimum maximum minItems maxItems",
-        (true, false) => "default minItems",
+        (false, _) => "default minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength minItems maxItems",
+        (true, true) => "$ref $defs minimum maximum exclusiveMinimum exclusiveMaximum minItems maxItems",
+        (true, false) => "$ref $defs default minItems",
     };
     for node in nodes(input) {
         let holds = |is_kept: bool, rule: &str| assert!(is_kept, "{dialect}, {}: {rule}: {node}", tool.name());
@@ -92,10 +92,14 @@ fn check_tool(dialect: Dialect, tool: &Tool, schema: &Value) {
         holds(node["format"].as_str().is_none_or(is_format), "only known formats");
         for (name, property) in properties(node) {
             holds(PARAMETER_NAME.is_match(name), "portable names");
-            holds(property.get("type").or(property.get("anyOf")).is_some(), "a parameter has a type");
+            holds(["type", "anyOf", "$ref"].iter().any(|key| property.get(key).is_some()), "a parameter has a type");
             holds(!(is_strict && is_openai) || is_required(node, name), "every key is required");
         }
-        if is_strict {
+        if let Some(reference) = node["$ref"].as_str() {
+            holds(node.as_object().unwrap().len() == 1, "nothing stands beside a reference");
+            holds(input.pointer(&reference[1..]).is_some(), "a reference points to a type");
+            holds(is_openai || !leads_to(input, node, reference, 20), "no type is recursive");
+        } else if is_strict {
             holds(node.get("type").is_some() != node.get("anyOf").is_some(), "either a type or variants");
             holds(!has_type(node, "object") || node["additionalProperties"] == false, "objects are closed");
             let choices = node["enum"].as_array().map_or(&[][..], Vec::as_slice);
@@ -114,9 +118,18 @@ fn check_request_limits<'a>(tools: impl Iterator<Item = Parts<'a>>) {
     assert!(strict.len() <= 20 && optional <= 24 && unions <= 16, "{} {optional} {unions}", strict.len());
 }
 
+/// Whether the type that `from` refers to holds this reference, within so many steps.
+fn leads_to(root: &Value, from: &Value, reference: &str, steps: usize) -> bool {
+    let Some(target) = from["$ref"].as_str().and_then(|to| root.pointer(&to[1..])).filter(|_| steps > 0) else {
+        return false;
+    };
+    nodes(target).into_iter().any(|node| node["$ref"] == reference || leads_to(root, node, reference, steps - 1))
+}
+
 /// The schema and every schema inside it.
 fn nodes(schema: &Value) -> Vec<&Value> {
     let inner = (properties(schema).map(|(_, property)| property))
+        .chain(schema["$defs"].as_object().into_iter().flat_map(|types| types.values()))
         .chain(schema["anyOf"].as_array().into_iter().flatten())
         .chain([&schema["items"], &schema["additionalProperties"]]);
     [schema].into_iter().chain(inner.filter(|it| it.is_object()).flat_map(nodes)).collect()

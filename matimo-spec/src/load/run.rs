@@ -10,7 +10,7 @@ use super::library::{Library, ToolFile};
 use super::providers::{Providers, Shared};
 use super::source::{Source, Span};
 use super::yaml::Node;
-use super::{CheckedTool, Diagnostic, Filter, Report, check};
+use super::{CheckedTool, Diagnostic, Filter, Report, Severity, check};
 use crate::find::{self, Found};
 use crate::{Execution, TypeId, naming};
 
@@ -91,6 +91,10 @@ impl<'a> Run<'a> {
         }
         let shared = self.providers.for_file(&self.library.files, root, file, &mut self.report);
         if self.providers.is_provider(&found.real) || self.library.has_opened(&found.real) {
+            return false;
+        }
+        if find::is_misnamed(file) && !is_root {
+            self.report_misnamed(&candidate);
             return false;
         }
         let must_be_a_tool = *is_root || find::is_definition(file);
@@ -189,6 +193,16 @@ impl<'a> Run<'a> {
             self.uses.push(uses);
         }
         self.report.diagnostics.extend(findings.finish());
+    }
+
+    fn report_misnamed(&mut self, Candidate { file, found, .. }: &Candidate) {
+        let is_tool = self.library.files.read(file).is_ok_and(|source| source.text().contains("execution"));
+        if is_tool && !found.is_inside_a_tool && self.filter.is_empty() {
+            let ending = file.extension().unwrap_or_default().display();
+            let message = format!("this file looks like a tool, but is not loaded, since its name ends in `.{ending}`");
+            let help = "end its name in `.yaml`, `.yml` or `.json`, or move it out of the tools folder";
+            self.report.diagnostics.push(Diagnostic::new(Severity::Warning, file, message, help.to_owned()));
+        }
     }
 
     /// A tool's folder is its own, so another tool's file is not loaded from it.

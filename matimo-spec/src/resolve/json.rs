@@ -187,7 +187,7 @@ impl<'a, J: Json> Reader<'a, J> {
             let forms = list(node, keyword).into_iter().filter(|form| !is_false(*form));
             let forms: Vec<_> = forms.map(|form| self.schema(form, depth)).collect();
             if !forms.is_empty() {
-                let tag = node.member("discriminator").and_then(|tag| self.tag(tag));
+                let tag = node.member("discriminator").and_then(|tag| self.tag(tag, &forms));
                 draft.all_of.push(self.resolver.add(Draft { forms, tag, ..Draft::default() }));
             }
         }
@@ -201,14 +201,17 @@ impl<'a, J: Json> Reader<'a, J> {
         Some(self.resolver.add(Draft { forms, ..Draft::default() }))
     }
 
-    fn tag(&mut self, node: &J) -> Option<Box<Tag>> {
+    fn tag(&mut self, node: &J, forms: &[DraftId]) -> Option<Box<Tag>> {
         let property = text(node, "propertyName").or(as_text(node))?.to_owned();
         let mapping = members(node, "mapping").into_iter().filter_map(|(value, target)| {
-            let reference = match as_text(target)? {
-                name if !name.contains('#') => format!("#/components/schemas/{name}"),
-                reference => reference.to_owned(),
+            let target = match as_text(target)? {
+                name if !name.contains('#') => {
+                    let mut targets = forms.iter().filter_map(|form| self.resolver.draft(*form).reference);
+                    targets.find(|id| self.resolver.types().get(*id).is_some_and(|named| named.name == name))
+                }
+                reference => self.reference(reference, false),
             };
-            Some((value.to_owned(), self.reference(&reference, false)?))
+            Some((value.to_owned(), target?))
         });
         Some(Box::new(Tag { at: Place::default(), property, mapping: mapping.collect() }))
     }

@@ -138,6 +138,10 @@ impl Resolver {
         std::mem::take(&mut self.registry.issues)
     }
 
+    pub(crate) fn draft(&self, id: DraftId) -> &Draft {
+        &self.drafts[id.0].0
+    }
+
     pub(crate) fn add(&mut self, draft: Draft) -> DraftId {
         let size = draft.size();
         self.written += size;
@@ -190,10 +194,6 @@ impl Resolver {
 /// What the checker needs beyond that.
 #[cfg(feature = "load")]
 impl Resolver {
-    pub(crate) fn draft(&self, id: DraftId) -> &Draft {
-        &self.drafts[id.0].0
-    }
-
     /// Says in which module and file the schemas that follow stand.
     pub(crate) fn set_home(&mut self, module: Vec<String>, file: PathBuf) {
         self.registry.home = (module, file);

@@ -25,7 +25,7 @@ pub(super) fn common_choices(drafts: &[&Draft]) -> Option<Vec<Value>> {
 pub(super) fn implied_type(drafts: &[&Draft], choices: &[Value]) -> Type {
     let mut listed = choices.iter().map(Type::of);
     match listed.next() {
-        _ if drafts.iter().any(|it| !it.properties.is_empty() || it.additional != Default::default()) => Type::Object,
+        _ if drafts.iter().any(|it| it.describes_keys() || it.additional != Default::default()) => Type::Object,
         _ if drafts.iter().any(|draft| draft.items.is_some()) => Type::Array,
         Some(first @ (Type::String | Type::Integer | Type::Boolean)) if listed.all(|other| other == first) => first,
         _ => Type::Any,

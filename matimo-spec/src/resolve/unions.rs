@@ -78,6 +78,8 @@ impl<'a> Builder<'a> {
                 Kind::Union(inner) => inner,
                 _ => vec![schema],
             };
+            // Forms that are alike are compared at length.
+            self.spend(inner.len() * forms.len(), union.at);
             for schema in inner {
                 if !forms.contains(&schema) {
                     forms.push(schema);

@@ -43,14 +43,15 @@ fn which_files_are_tools() {
         ("chat/definition.yaml", "name: chat\ntype: 'provider' # no tool".to_owned()),
         ("chat/ping.yml", tool("chat_ping")),
         ("chat/tools/send/tool.yaml", tool("chat_send")),
-        ("chat/tools/send/sample.yaml", tool("own_business")),
-        ("chat/tools/send/data/sample.yaml", tool("own_business")),
+        ("chat/tools/send/sample.yaml", "parameters: [its, own, business".to_owned()),
         (
             "core/add/definition.json",
             r#"{"name": "add", "execution": {"type": "command", "command": "ls"}}"#.to_owned(),
         ),
         ("settings.yaml", "colour: !Ref red\n---\nother: document".to_owned()),
-        ("loose.json", tool("loose_json")),
+        ("flat.json", r#"{"name": "flat", "execution": {"type": "command", "command": "ls"}}"#.to_owned()),
+        ("function.json", r#"{"name": "described", "parameters": {"type": "object"}}"#.to_owned()),
+        ("tsconfig.json", "{\n// comments\n\"a\": [}".to_owned()),
         (".hidden/definition.yaml", tool("hidden")),
         ("node_modules/x/definition.yaml", tool("vendored")),
         ("target/CACHEDIR.TAG", String::new()),
@@ -59,11 +60,38 @@ fn which_files_are_tools() {
     ]);
     let report = check(&root);
     assert_eq!(messages(&report), [""; 0]);
-    assert_eq!(paths(&report), ["chat::ping", "chat::send", "core_::add", "shops::target"]);
+    assert_eq!(paths(&report), ["chat::ping", "chat::send", "core_::add", "flat", "shops::target"]);
     let found = candidates(&root).unwrap();
     assert_eq!(found.iter().map(|it| root.join(it)).collect::<Vec<_>>(), report.files);
     assert_eq!(paths(&check(&root.join("chat/tools/send"))), ["chat_send"]);
     assert_eq!(paths(&check(&root.join("chat/ping.yml"))), ["chat_ping"]);
+}
+
+#[test]
+fn no_tool_is_skipped_in_silence() {
+    const TOOL: &str = r#"{"name": "b", "execution": {"type": "command", "command": "ls"}}"#;
+    for (name, content, words) in [
+        ("all.yaml", format!("- {TOOL}"), "not loaded from here"),
+        ("all.json", format!("[{TOOL}]"), "not loaded from here"),
+        ("one.yaml", format!("tool: {TOOL}"), "not loaded from here"),
+        ("all.yaml", format!("version: 1\ntools:\n  b: {TOOL}"), "not loaded from here"),
+        ("all.yaml", format!("a: 1\n---\nspec: {{tools: [{TOOL}]}}"), "not loaded from here"),
+        ("b/definition.yaml", format!("tool: {TOOL}"), "not loaded from here"),
+        ("b/provider.yaml", format!("type: provider\ntools: [{TOOL}]"), "not loaded from here"),
+        ("b.json", TOOL.replace("}}", "},}"), "not valid JSON"),
+        ("b.json", TOOL.replace("execution", "executon"), "unknown key `executon`"),
+        ("b.jsonc", TOOL.to_owned(), "its name ends"),
+        ("b/definition.yaml.txt", TOOL.to_owned(), "its name ends"),
+        ("a/b.yaml", TOOL.to_owned(), "another tool's folder"),
+    ] {
+        let (_folder, root) = tree(&[("a/definition.yaml", tool("a")), (name, content)]);
+        let report = check(&root);
+        assert!(
+            report.diagnostics.iter().any(|it| it.message.contains(words) && it.file.ends_with(name)),
+            "{report:#?}"
+        );
+        assert_eq!(paths(&report), ["a"]);
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod lowering;
 mod mistakes;
 mod providers;
 mod robustness;
+mod types;
 
 use std::path::Path;
 

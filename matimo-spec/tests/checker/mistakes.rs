@@ -11,7 +11,8 @@ use matimo_spec::load::Diagnostic;
 
 use crate::report;
 
-const CASES: [&str; 5] = [
+const CASES: [&str; 6] = [
+    include_str!("cases/types.txt"),
     include_str!("cases/files.txt"),
     include_str!("cases/parameters.txt"),
     include_str!("cases/http.txt"),

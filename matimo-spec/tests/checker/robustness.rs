@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use matimo_spec::load::{self, Report};
-use matimo_spec::{Definition, Kind};
+use matimo_spec::{Definition, Schema};
 
 use crate::{FULL, mistakes, report};
 
@@ -21,6 +21,12 @@ fn assert_travels(report: &Report) {
     for tool in &report.tools {
         let json = serde_json::to_string(&tool.definition).unwrap();
         assert_eq!(serde_json::from_str::<Definition>(&json).unwrap(), tool.definition);
+    }
+    for (_, named) in report.types.iter() {
+        assert_eq!(
+            serde_json::from_str::<Schema>(&serde_json::to_string(&named.schema).unwrap()).unwrap(),
+            named.schema
+        );
     }
 }
 
@@ -54,16 +60,16 @@ fn input_past_a_limit_is_refused() {
 
 #[test]
 fn the_deepest_definitions_travel_as_json() {
-    let chain = (0..40).map(|n| format!("    d{n}: {{properties: {{a: {{$ref: '#/defs/d{}'}}}}}}\n", n + 1));
+    let chain = (0..40).map(|n| format!("    d{n}: {{properties: {{a: {{$ref: '#/$defs/d{}'}}}}}}\n", (n + 1) % 40));
     let objects = |inner, depth| nested("{type: object, properties: {a: ", inner, "}}", depth);
     for yaml in [
         format!("  body: {}", nested("{a: ", "'{KEY}'", "}", 38)),
         format!("parameters: {{p: {}}}", objects("{}", 18)),
-        format!("output_schema:\n  $ref: '#/defs/d0'\n  defs:\n{}", chain.collect::<String>()),
+        format!("output_schema:\n  $ref: '#/$defs/d0'\n  $defs:\n{}", chain.collect::<String>()),
         format!(
-            "output_schema:\n  defs: {}\n  properties: {{a: {}}}",
-            objects("{}", 18),
-            objects("{$ref: '#/defs'}", 18)
+            "output_schema:\n  $defs: {{d: {}}}\n  properties: {{a: {}}}",
+            objects("{}", 17),
+            objects("{$ref: '#/$defs/d', required: [a]}", 18)
         ),
     ] {
         let report = report(&format!("{HEAD}{yaml}"));
@@ -73,13 +79,14 @@ fn the_deepest_definitions_travel_as_json() {
 }
 
 #[test]
-fn references_copy_only_so_much() {
-    let references: String = (0..1_000).map(|n| format!("p{n}: {{$ref: '#/big'}}, ")).collect();
-    let big = format!("{{description: {}}}", "x".repeat(1 << 20));
-    let report = report(&format!("{HEAD}output_schema: {{big: {big}, properties: {{{references}}}}}"));
-    let Kind::Object(fields) = &report.tools[0].definition.output.as_ref().unwrap().kind else { panic!() };
-    let described = fields.iter().filter(|field| !field.schema.description.is_empty());
-    assert_eq!((fields.len(), described.count()), (1_000, 15));
+fn references_copy_nothing_and_merges_only_so_much() {
+    let with = |beside: &str| {
+        let references: String = (0..1_000).map(|n| format!("p{n}: {{$ref: '#/$defs/Big'{beside}}}, ")).collect();
+        let big = format!("{{type: string, description: {}}}", "x".repeat(1 << 20));
+        report(&format!("{HEAD}output_schema: {{$defs: {{Big: {big}}}, properties: {{{references}}}}}"))
+    };
+    assert!(serde_json::to_string(&with("").tools[0].definition).unwrap().len() < 100_000);
+    assert!(with(", minLength: 1").diagnostics[0].message.contains("too large"));
 }
 
 #[test]

@@ -110,7 +110,7 @@ fn pattern(item: Item<'_>, draft: &Draft, usage: Usage) -> Option<Pattern> {
     let refuse = |reason| {
         // A reply is never matched, so what the matcher lacks is no loss there.
         if usage != Usage::Output {
-            let help = "write a regular expression without look-around or back-references";
+            let help = "write an ECMA-262 expression without back-references, `\\p{..}`, or look-around other than right after a leading `^`";
             item.error(format!("the pattern can't be used: {reason}"), help);
         }
     };
