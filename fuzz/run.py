@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Fuzzes one target with libFuzzer, on stable Rust. It needs a C++ compiler.
 
-usage: fuzz/run.py checker|openapi|template [SECONDS [LIBFUZZER OPTIONS]]
+usage: fuzz/run.py checker|openapi|resolver|template [SECONDS [LIBFUZZER OPTIONS]]
 
 Seeds come from the project's tools and tests. The corpus and any findings are kept in target/fuzz/TARGET.
 To repeat a finding: FUZZ_TARGET=checker cargo run -p matimo-fuzz FILE
@@ -57,7 +57,7 @@ def templates() -> Iterator[str]:
             yield re.sub(r"\{[a-z_]+\}", "{id}", value)
 
 
-SEEDS = {"checker": definitions, "openapi": descriptions, "template": templates}
+SEEDS = {"checker": definitions, "openapi": descriptions, "resolver": definitions, "template": templates}
 
 
 def dictionary(target: str) -> str:

@@ -13,7 +13,10 @@ pub fn run(text: &str) {
         assert!(diagnostic.to_string().contains(&place), "{diagnostic}");
     }
     let Some(tool) = report.tools.first() else {
-        return assert!(report.has_errors() || text.contains("type"), "only a provider gives no tool and no error");
+        return assert!(
+            report.has_errors() || text.contains("type") || text.contains("defs"),
+            "only a provider or types give no tool and no error"
+        );
     };
     assert!(!report.has_errors());
     assert_sound(&tool.definition);
@@ -27,6 +30,7 @@ pub fn check(text: &str) -> Report {
 pub fn assert_sound(definition: &Definition) {
     let json = serde_json::to_string(definition).unwrap();
     assert_eq!(&serde_json::from_str::<Definition>(&json).unwrap(), definition);
+    definition.schemas().for_each(|schema| crate::resolver::assert_sound(&definition.types, schema));
     for field in &definition.parameters {
         assert!(field.default_setting.is_none_or(|position| definition.credentials[position].setting), "{field:?}");
         for value in field.schema.default.iter().chain(&field.schema.choices).chain(&field.schema.examples) {
@@ -40,7 +44,7 @@ pub fn assert_sound(definition: &Definition) {
     }
     let execution = serde_json::to_value(&definition.execution).unwrap();
     let encodings = execution["http"]["encodings"].as_array().map_or(0, Vec::len);
-    assert_positions(&execution, "argument", definition.parameters.len() + encodings);
+    assert_positions(&execution, "argument", definition.parameters.len() + definition.members.len() + encodings);
     assert_positions(&execution, "credential", definition.credentials.len());
 }
 

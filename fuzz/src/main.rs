@@ -8,6 +8,7 @@ mod checker;
 #[cfg_attr(not(fuzzing), expect(dead_code))]
 mod mutate;
 mod openapi;
+mod resolver;
 mod template;
 
 use std::sync::LazyLock;
@@ -15,8 +16,9 @@ use std::sync::LazyLock;
 static TARGET: LazyLock<fn(&str)> = LazyLock::new(|| match std::env::var("FUZZ_TARGET").as_deref() {
     Ok("checker") => checker::run,
     Ok("openapi") => openapi::run,
+    Ok("resolver") => resolver::run,
     Ok("template") => template::run,
-    _ => panic!("set FUZZ_TARGET to checker, openapi or template"),
+    _ => panic!("set FUZZ_TARGET to checker, openapi, resolver or template"),
 });
 
 fn run(input: &[u8]) {

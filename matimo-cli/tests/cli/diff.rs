@@ -108,6 +108,65 @@ fn changes_to_the_tool_and_its_output() {
     assert_eq!(harm(&[("old/a.yaml", HTTP), ("new/shop/a.yaml", HTTP)]), "rust");
 }
 
+const TYPES: &str = "$defs:
+  Card: {required: [kind, number], properties: {kind: {const: card}, number: {type: string}}}
+  Bank: {required: [kind], properties: {kind: {const: bank}, limits: {additionalProperties: {type: integer}}}}
+  Method: {oneOf: [{$ref: '#/$defs/Card'}, {$ref: '#/$defs/Bank'}]}
+  Payment: {required: [id], properties: {id: {type: integer}, refund: {$ref: '#/$defs/Payment'}}}
+  Problem: {properties: {code: {type: string}}}
+";
+const PAY: &str = "name: pay
+requires_approval: model
+parameters: {method: {$ref: 'types.yaml#/$defs/Method'}, rate: {type: number, minimum: 0}}
+execution: {type: http, method: POST, url: 'https://shop.test', body: {method: '{method}', rate: '{rate}'}}
+output_schema: {$ref: 'types.yaml#/$defs/Payment'}
+";
+
+#[test]
+fn changes_to_named_types() {
+    for (from, to, expected) in [
+        ("number: {type: string}", "number: {type: string}, holder: {type: string}", ""),
+        ("[kind, number], properties: {", "[kind, number, cvc], properties: {cvc: {}, ", "agents rust"),
+        ("const: card", "const: credit", "agents rust"),
+        ("{type: integer}}}}", "{type: boolean}}}}", "agents rust"),
+        ("Bank: {", "Bank: {additionalProperties: true, ", ""),
+        (", {$ref: '#/$defs/Bank'}]", ", {$ref: '#/$defs/Bank'}, {type: string}]", ""),
+        (", {$ref: '#/$defs/Bank'}]", "]", "agents rust"),
+        ("Bank", "Account", "rust"),
+        ("required: [id], ", "", "rust"),
+        ("id: {type: integer}", "id: {type: integer, nullable: true}", "rust"),
+        ("[id], properties: {", "[id, fee], properties: {fee: {type: number}, ", ""),
+        ("refund: {$ref: '#/$defs/Payment'}", "refund: {properties: {refund: {$ref: '#/$defs/Payment'}}}", "rust"),
+        ("code: {type: string}", "code: {type: integer}", "rust"),
+        ("  Problem:", "x-old:", "rust"),
+        ("{type: number, minimum: 0}", "{type: number, exclusiveMinimum: 0}", "agents rust"),
+        ("{type: number, minimum: 0}", "{anyOf: [{type: number, minimum: 0}, {type: string}]}", "rust"),
+        ("requires_approval: model", "", "safety"),
+    ] {
+        let (types, pay) = (TYPES.replace(from, to), PAY.replace(from, to));
+        let files =
+            [("old/types.yaml", TYPES), ("old/pay.yaml", PAY), ("new/types.yaml", &types), ("new/pay.yaml", &pay)];
+        assert_eq!(harm(&files), expected, "{from} -> {to}");
+    }
+}
+
+#[test]
+fn a_shared_types_change_is_reported_once_and_its_position_is_no_change() {
+    let twin = PAY.replace("name: pay", "name: twin");
+    let types = TYPES.replace("$defs:\n", "$defs:\n  First: {type: string}\n").replace("required: [id], ", "");
+    let project = Project::with(&[
+        ("old/types.yaml", TYPES),
+        ("old/pay.yaml", PAY),
+        ("old/twin.yaml", &twin),
+        ("new/types.yaml", &types),
+        ("new/pay.yaml", PAY),
+        ("new/twin.yaml", &twin),
+    ]);
+    let expected =
+        "types::Payment\n  ! its `id` is now an `Option` in Rust [breaks Rust callers]\n1 change, 1 harmful\n";
+    assert_eq!(project.run(&["diff", "old", "new"], &[]).stdout, expected);
+}
+
 #[test]
 fn changes_to_safety() {
     assert_harms(

@@ -81,6 +81,7 @@ fn check_results(tool: &Tool, random: &mut Rng) {
     // The same output from a function, since the tool's own service must not be called.
     let definition = matimo_runtime::spec::Definition {
         output: tool.definition().output_schema().map(|schema| schema.into_owned()),
+        types: tool.definition().types.clone(),
         ..Default::default()
     };
     let Some(declared) = tool.output_schema() else { return };

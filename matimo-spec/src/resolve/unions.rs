@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::IssueKind;
 use super::build::{Builder, Parts, Position};
-use super::chains::{MAX_FORMS, complaint};
+use super::chains::{MAX_FORMS, complaint, too_many_forms};
 use super::draft::{Draft, Tag};
 use crate::model::MAX_CHAIN;
 use crate::{Discriminator, Kind, Schema, TypeId, Types};
@@ -38,11 +38,19 @@ impl<'a> Builder<'a> {
             declared.extend(draft.properties.iter().map(|(field, _)| field.name.as_str()));
             required.extend(required_names(draft));
         }
+        // A form's own declaration of a property stands in for a bare type or enum beside the union.
+        let is_plain = |id| {
+            let draft = self.draft(id);
+            draft.bounds.is_empty() && draft.pattern.is_none() && draft.items.is_none() && !draft.describes_keys()
+        };
         let mut beside = base.plain.iter().filter(|draft| !own.seen.contains(draft)).map(|draft| self.draft(*draft));
         base.unions.iter().all(|(union, _)| own.seen.contains(union))
             && beside.all(|draft| {
                 !draft.limits_values()
-                    && draft.properties.iter().all(|(field, _)| declared.contains(field.name.as_str()))
+                    && draft
+                        .properties
+                        .iter()
+                        .all(|(field, inner)| declared.contains(field.name.as_str()) && is_plain(*inner))
                     && required_names(draft).all(|name| required.contains(name))
             })
     }
@@ -86,8 +94,8 @@ impl<'a> Builder<'a> {
                     targets.push(self.draft(*form).reference);
                 }
             }
-            if forms.len() > MAX_FORMS {
-                let (message, help) = super::chains::too_many_forms();
+            if forms.len() > MAX_FORMS && !forms.iter().all(is_string_enum) {
+                let (message, help) = too_many_forms();
                 self.report(IssueKind::Error, union.at, message, help);
                 return Some(Schema::default());
             }
@@ -149,9 +157,12 @@ fn required_names(draft: &Draft) -> impl Iterator<Item = &str> {
     flagged.chain(draft.required.iter().map(|(name, _)| name.as_str()))
 }
 
+fn is_string_enum(form: &Schema) -> bool {
+    form.kind == Kind::String && !form.choices.is_empty()
+}
+
 /// The schema that takes what any of these forms does, if there is a form.
 pub(super) fn of(mut forms: Vec<Schema>) -> Option<Schema> {
-    let is_string_enum = |form: &Schema| form.kind == Kind::String && !form.choices.is_empty();
     Some(match forms.len() {
         0 | 1 => forms.pop()?,
         _ if forms.iter().any(Schema::is_any) => Schema::default(),

@@ -60,7 +60,7 @@ fn the_reference_names_every_key_and_word() {
         }
     }
     let read = |page| std::fs::read_to_string(format!("{}/../docs/{page}.md", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let page = ["format", "providers"].map(read).concat().to_lowercase();
+    let page = ["format", "types", "providers"].map(read).concat().to_lowercase();
     let (schema, mut found) = (format_schema(), Vec::new());
     names(&schema, &mut found);
     assert!(found.contains(&"burst_size"));

@@ -5,6 +5,7 @@ mod files;
 mod lowering;
 mod mistakes;
 mod providers;
+mod resolver;
 mod robustness;
 mod types;
 

@@ -69,7 +69,7 @@ fn the_deepest_definitions_travel_as_json() {
         format!(
             "output_schema:\n  $defs: {{d: {}}}\n  properties: {{a: {}}}",
             objects("{}", 17),
-            objects("{$ref: '#/$defs/d', required: [a]}", 18)
+            objects("{$ref: '#/$defs/d', required: [a]}", 17)
         ),
     ] {
         let report = report(&format!("{HEAD}{yaml}"));

@@ -159,11 +159,8 @@ fn types_past_a_limit_are_refused() {
         (each(5_000, &|n| format!("T{n}: {}", to(n))) + ", T5000: {}", "more than 32 references"),
         (each(100, &|n| format!("T{n}: {{allOf: [{}], required: [a]}}", to(n))) + ", T100: {}", "more than 32"),
         (each(12, &twice) + ", T12: {type: string}", "more than 1000 forms"),
-        (format!("T: {{allOf: [{}]}}", each(11, &choice)), "more than 1000 forms"),
-        (
-            format!("T: {{allOf: [{}, {{type: string}}, {{oneOf: [{{const: 1}}]}}], minLength: 1}}", each(30, &choice)),
-            "",
-        ),
+        (format!("T: {{allOf: [{}]}}", each(30, &choice)), "too large"),
+        (format!("T: {{oneOf: [{}]}}", each(1_001, &|n| format!("{{const: {n}}}"))), "more than 1000 forms"),
     ] {
         let report = report(&format!("{RUN}$defs: {{{types}}}"));
         assert!(report.diagnostics.iter().any(|it| it.message.contains(words)), "{words}: {:?}", report.diagnostics);

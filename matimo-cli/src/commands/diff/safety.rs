@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use matimo_spec::load::CheckedTool;
-use matimo_spec::{Definition, Execution, Kind, Method, Part, RateLimit, Schema};
+use matimo_spec::{Authentication, Definition, Execution, Kind, Method, Part, RateLimit, Schema};
 
-use super::{CALLERS, Changes, NOBODY, SAFETY};
+use super::changes::{AGENTS, CALLERS, Changes, NOBODY, SAFETY};
 use crate::reach::destinations;
 
 /// What the old tools reach. A new tool that stays within this has no new power.
@@ -52,6 +52,22 @@ pub fn compare(old: &Definition, new: &Definition, changes: &mut Changes) {
         (CALLERS, "now asks for approval, which an unattended call does not get"),
         (SAFETY, "no longer asks for approval"),
     );
+    if !new.requires_approval {
+        changes.flag(
+            (old.model_requires_approval, new.model_requires_approval),
+            (if old.requires_approval { NOBODY } else { AGENTS }, "now requires approval of a model's calls"),
+            (SAFETY, "no longer requires approval of a model's calls"),
+        );
+    }
+    changes.flag(
+        (old.handler_confirms, new.handler_confirms),
+        (NOBODY, "now shows an approver what it will do"),
+        (SAFETY, "no longer shows an approver what it will do"),
+    );
+    let endpoints = token_endpoints(old);
+    for url in token_endpoints(new).into_iter().filter(|url| !endpoints.contains(url)) {
+        changes.add(SAFETY, format!("now signs in through {url}"));
+    }
     match (method(old), method(new)) {
         (Some(was), Some(now)) if was != now => {
             let only_reads = matches!(now, Method::Get | Method::Head | Method::Options);
@@ -91,6 +107,13 @@ pub fn compare(old: &Definition, new: &Definition, changes: &mut Changes) {
         let breaks = if allows_more(old.rate_limit.as_ref(), new.rate_limit.as_ref()) { SAFETY } else { NOBODY };
         changes.add(breaks, "its rate limit changes");
     }
+}
+
+/// Where client secrets and tokens are sent, and users are told to sign in.
+fn token_endpoints(tool: &Definition) -> Vec<&String> {
+    let Some(Authentication::OAuth(oauth)) = &tool.authentication else { return Vec::new() };
+    let others = [&oauth.authorization_url, &oauth.device_authorization_url, &oauth.revocation_url];
+    [&oauth.token_url].into_iter().chain(others.into_iter().flatten()).collect()
 }
 
 fn method(tool: &Definition) -> Option<Method> {
@@ -137,6 +160,10 @@ fn program_arguments(old: &Definition, new: &Definition, changes: &mut Changes) 
     fn is_looser(was: &Schema, now: &Schema) -> bool {
         match (&was.kind, &now.kind) {
             (Kind::Array(was), Kind::Array(now)) => is_looser(was, now),
+            (Kind::Object(fields), Kind::Object(_)) => {
+                fields.iter().any(|was| now.field(&was.name).is_some_and(|now| is_looser(&was.schema, &now.schema)))
+            }
+            (Kind::Union(_), _) => was.kind != now.kind,
             _ if !was.choices.is_empty() => {
                 now.choices.is_empty() || now.choices.iter().any(|it| !was.choices.contains(it))
             }
@@ -146,8 +173,13 @@ fn program_arguments(old: &Definition, new: &Definition, changes: &mut Changes) 
     if !matches!(new.execution, Execution::Command(_)) {
         return;
     }
+    let inlined = |tool: &Definition, schema| tool.types.inline(schema, 1_000);
     for now in &new.parameters {
-        if old.parameters.iter().any(|was| was.name == now.name && is_looser(&was.schema, &now.schema)) {
+        if old
+            .parameters
+            .iter()
+            .any(|was| was.name == now.name && is_looser(&inlined(old, &was.schema), &inlined(new, &now.schema)))
+        {
             changes.add(SAFETY, format!("the parameter `{}` can give the program values that it could not", now.name));
         }
     }

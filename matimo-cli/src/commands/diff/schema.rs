@@ -1,72 +1,269 @@
-//! Changes to parameters and outputs.
+//! Changes to parameters, outputs and named types.
 //!
 //! Typed callers are taken to use setters, so what only a struct literal would notice is harmless.
 
-use std::cmp::Ordering;
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 
-use matimo_spec::naming::{camel_case, distinct, field_names};
-use matimo_spec::{Field, Kind, Schema, validate};
+use matimo_spec::naming::field_names;
+use matimo_spec::{Field, Kind, NamedType, Schema, TypeId, Types};
 use serde_json::Value;
 
-use super::{AGENTS, CALLERS, Changes, Harm, NOBODY, Pair, RUST, SAFETY, pair_up};
+use super::changes::{AGENTS, CALLERS, Changes, NOBODY, Pair, RUST, SAFETY, Side, pair_up};
+use super::values::{choices, constraints, is_enum};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Side {
-    Input,
-    /// Agents read whatever comes, so only typed code can break.
-    Output,
+/// Compares schemas. Two named types are compared once, however many tools use them, and after the tools.
+pub struct Schemas<'a> {
+    old: &'a Types,
+    new: &'a Types,
+    waiting: VecDeque<(TypeId, TypeId, Side)>,
+    /// The pairs that a reference has led to, by address.
+    seen: HashSet<(*const Schema, *const Schema, Side)>,
 }
 
-impl Side {
-    fn label(self, path: &str) -> String {
-        match self {
-            Self::Input => format!("the parameter `{path}`"),
-            Self::Output if path.is_empty() => "the output".to_owned(),
-            Self::Output => format!("the output's `{path}`"),
-        }
+/// Where a schema stands.
+#[derive(Clone)]
+pub struct Place {
+    side: Side,
+    is_in_type: bool,
+    path: String,
+}
+
+impl Place {
+    pub fn of_tool(side: Side) -> Self {
+        Self { side, is_in_type: false, path: String::new() }
     }
 
-    fn harm(self, rust: bool, agents: bool) -> &'static [Harm] {
-        match (rust, agents && self == Self::Input) {
-            (true, true) => CALLERS,
-            (true, false) => RUST,
-            (false, true) => AGENTS,
-            (false, false) => NOBODY,
+    fn then(&self, step: &str) -> Self {
+        Self { path: format!("{}{step}", self.path).trim_start_matches('.').to_owned(), ..*self }
+    }
+
+    fn label(&self) -> String {
+        match (self.side, &*self.path) {
+            (_, "") if self.is_in_type => "the type".to_owned(),
+            (_, path) if self.is_in_type => format!("its `{path}`"),
+            (Side::Input, path) => format!("the parameter `{path}`"),
+            (Side::Output, "") => "the output".to_owned(),
+            (Side::Output, path) => format!("the output's `{path}`"),
         }
     }
 }
 
-pub fn fields(old: &[Field], new: &[Field], parent: &str, side: Side, changes: &mut Changes) {
-    let named = |fields| field_names(fields).into_iter().zip(fields).collect::<Vec<(String, &Field)>>();
-    let (old, new) = (named(old), named(new));
-    for pair in pair_up(&old, &new, |(_, field)| field.name.clone(), |(rust, _)| rust.clone()) {
-        let (Pair::Removed((_, field)) | Pair::Added((_, field)) | Pair::Kept(_, (_, field))) = pair;
-        let path = if parent.is_empty() { field.name.clone() } else { format!("{parent}.{}", field.name) };
-        let label = side.label(&path);
-        match pair {
-            Pair::Removed(_) => changes.add(side.harm(true, true), format!("{label} is removed")),
-            Pair::Added(_) if field.required && side == Side::Input => {
-                changes.add(CALLERS, format!("{label} is new and required"))
+fn rust_path(named: &NamedType) -> String {
+    format!("{}::{}", named.module.join("::"), named.name)
+}
+
+impl<'a> Schemas<'a> {
+    pub fn new(old: &'a Types, new: &'a Types) -> Self {
+        Self { old, new, waiting: VecDeque::new(), seen: HashSet::new() }
+    }
+
+    /// Compares the named types that the tools led to, and the shared ones that only Rust code can use.
+    pub fn named_types(mut self, changes: &mut Changes) {
+        let (old, new) = (self.old, self.new);
+        self.compare_waiting(changes);
+        let now: HashMap<_, _> = new.iter().map(|(id, named)| (rust_path(named), (id, named))).collect();
+        for (id, was) in old.iter().filter(|(_, named)| named.module.last().is_some_and(|module| module == "types")) {
+            changes.subject = rust_path(was);
+            let is_compared = |now: &NamedType| self.seen.contains(&(&was.schema, &now.schema, Side::Input));
+            match now.get(&changes.subject) {
+                Some((_, now)) if is_compared(now) => {}
+                Some((now, _)) => self.enqueue(id, *now, Side::Output),
+                None => changes.add(RUST, "the type is removed"),
             }
-            Pair::Added((rust, _)) if side == Side::Input && old.iter().any(|other| clears(rust, other)) => {
-                changes.add(RUST, format!("{label} is new, and takes `{rust}` from the setter that sends a `null`"))
-            }
-            Pair::Added(_) => changes.add(NOBODY, format!("{label} is new")),
-            Pair::Kept((old_rust, old), (new_rust, new)) => {
-                if old.name != new.name {
-                    changes.add(side.harm(false, true), format!("{label} was named `{}`", old.name));
+        }
+        self.compare_waiting(changes);
+    }
+
+    fn enqueue(&mut self, old: TypeId, new: TypeId, side: Side) {
+        if let (Some(was), Some(now)) = (self.old.get(old), self.new.get(new))
+            && self.seen.insert((&was.schema, &now.schema, side))
+        {
+            self.waiting.push_back((old, new, side));
+        }
+    }
+
+    fn compare_waiting(&mut self, changes: &mut Changes) {
+        while let Some((old, new, side)) = self.waiting.pop_front() {
+            let (Some(was), Some(now)) = (self.old.get(old), self.new.get(new)) else { continue };
+            changes.subject = rust_path(now);
+            self.compare(&was.schema, &now.schema, &Place { side, is_in_type: true, path: String::new() }, changes);
+        }
+    }
+
+    pub fn fields(&mut self, old: &[Field], new: &[Field], parent: &Place, changes: &mut Changes) {
+        let side = parent.side;
+        let named = |fields| field_names(fields).into_iter().zip(fields).collect::<Vec<(String, &Field)>>();
+        let (old, new) = (named(old), named(new));
+        for pair in pair_up(&old, &new, |(_, field)| field.name.clone(), |(rust, _)| rust.clone()) {
+            let (Pair::Removed((_, field)) | Pair::Added((_, field)) | Pair::Kept(_, (_, field))) = pair;
+            let place = parent.then(&format!(".{}", field.name));
+            let label = place.label();
+            match pair {
+                Pair::Removed(_) => changes.add(side.harm(true, true), format!("{label} is removed")),
+                Pair::Added(_) if field.required => {
+                    // Generated code fills in a constant, and a reply's new field is only more to read.
+                    let must_be_set = side == Side::Input && self.new.resolve(&field.schema).constant().is_none();
+                    changes.add(side.harm(must_be_set, true), format!("{label} is new and required"));
                 }
-                if old_rust != new_rust {
-                    changes.add(RUST, format!("{label} is `{new_rust}` in Rust, and was `{old_rust}`"));
+                Pair::Added((rust, _)) if side == Side::Input && old.iter().any(|other| clears(rust, other)) => {
+                    changes.add(RUST, format!("{label} is new, and takes `{rust}` from the setter that sends a `null`"))
                 }
-                if side == Side::Input {
-                    usage(old, new, &label, changes);
+                Pair::Added(_) => changes.add(NOBODY, format!("{label} is new")),
+                Pair::Kept((old_rust, old), (new_rust, new)) => {
+                    if old.name != new.name {
+                        changes.add(side.harm(false, true), format!("{label} was named `{}`", old.name));
+                    }
+                    if old_rust != new_rust {
+                        changes.add(RUST, format!("{label} is `{new_rust}` in Rust, and was `{old_rust}`"));
+                    }
+                    match side {
+                        Side::Input => usage(old, new, &label, changes),
+                        Side::Output => presence(old, new, &label, changes),
+                    }
+                    self.compare(&old.schema, &new.schema, &place, changes);
                 }
-                compare(&old.schema, &new.schema, &path, side, changes);
             }
         }
     }
+
+    pub fn compare(&mut self, old: &Schema, new: &Schema, place: &Place, changes: &mut Changes) {
+        let (label, side) = (place.label(), place.side);
+        if old.description != new.description || old.format != new.format || old.examples != new.examples {
+            changes.add(NOBODY, format!("{label} is described differently"));
+        }
+        if old.nullable != new.nullable {
+            // In a list or map it changes the Rust type either way.
+            let rust = place.path.ends_with([']', '*']) || side == Side::Input && old.nullable;
+            let now = if new.nullable { "may now" } else { "may no longer" };
+            changes.add(side.harm(rust, old.nullable), format!("{label} {now} be `null`"));
+        }
+        let (old_types, new_types) = (self.old, self.new);
+        let name = |types: &Types, schema: &Schema| match schema.kind {
+            Kind::Ref(id) => types.get(id).map(rust_path),
+            _ => None,
+        };
+        let (was, now) = (old_types.resolve(old), new_types.resolve(new));
+        let names = [name(old_types, old), name(new_types, new)];
+        if names[0] != names[1] {
+            let [before, after] = names.map(|name| name.map_or("its own type".to_owned(), |name| format!("`{name}`")));
+            // Any other named type is an alias in Rust.
+            let is_nominal = matches!(was.kind, Kind::Object(_) | Kind::Union(_)) || is_enum(was);
+            changes.add(side.harm(is_nominal, false), format!("{label} changes from {before} to {after}"));
+        }
+        match (&old.kind, &new.kind) {
+            (Kind::Ref(old), Kind::Ref(new)) => self.enqueue(*old, *new, side),
+            (Kind::Ref(_), _) | (_, Kind::Ref(_)) if !self.seen.insert((was, now, side)) => {}
+            _ => self.insides(was, now, place, changes),
+        }
+    }
+
+    /// Neither schema is a reference.
+    fn insides(&mut self, old: &Schema, new: &Schema, place: &Place, changes: &mut Changes) {
+        let (label, side) = (place.label(), place.side);
+        match (&old.kind, &new.kind) {
+            (Kind::Array(old), Kind::Array(new)) => self.compare(old, new, &place.then("[]"), changes),
+            (Kind::Map(was), Kind::Map(now)) if was.is_any() == now.is_any() => {
+                self.compare(was, now, &place.then(".*"), changes);
+            }
+            (Kind::Map(_), Kind::Map(now)) if now.is_any() => {
+                return changes.add(RUST, format!("{label} changes from map to free-form object"));
+            }
+            (Kind::Object(was), Kind::Object(now)) if was.is_empty() == now.is_empty() => {
+                self.fields(was, now, place, changes);
+                match (&old.additional, &new.additional) {
+                    (Some(was), Some(now)) => self.compare(was, now, &place.then(".*"), changes),
+                    (Some(_), None) => {
+                        changes.add(side.harm(true, true), format!("{label} may no longer have other keys"))
+                    }
+                    (None, Some(_)) => changes.add(NOBODY, format!("{label} may now have other keys")),
+                    (None, None) => {}
+                }
+            }
+            (Kind::Union(_), _) | (_, Kind::Union(_)) if !old.is_any() && !new.is_any() => {
+                return self.forms(old, new, place, changes);
+            }
+            (was, now) if was == now => {}
+            _ => return retyped(old, new, &label, side, changes),
+        }
+        if old.is_const != new.is_const {
+            let now = if new.is_const { "now" } else { "no longer" };
+            changes.add(RUST, format!("{label} is {now} a constant, which Rust code does not set"));
+        }
+        choices(old, new, &label, side, changes);
+        if side == Side::Input {
+            constraints(old, new, &label, changes);
+        }
+    }
+
+    /// One of the two is a union, and any other schema counts as a union of one form.
+    fn forms(&mut self, old: &Schema, new: &Schema, place: &Place, changes: &mut Changes) {
+        let (label, side) = (place.label(), place.side);
+        let is_union = |schema: &Schema| matches!(schema.kind, Kind::Union(_));
+        changes.flag(
+            (is_union(old), is_union(new)),
+            (RUST, &format!("{label} is now a union")),
+            (RUST, &format!("{label} is no longer a union")),
+        );
+        let (was, now) = (named_forms(self.old, old), named_forms(self.new, new));
+        for pair in pair_up(&was, &now, |form| form.variant.clone(), |form| form.shape.clone()) {
+            match pair {
+                Pair::Removed(form) => {
+                    changes.add(side.harm(true, true), format!("{label} loses the form `{}`", form.variant));
+                }
+                Pair::Added(form) => changes.add(NOBODY, format!("{label} gains the form `{}`", form.variant)),
+                Pair::Kept(was, now) => {
+                    if was.variant != now.variant {
+                        changes.add(RUST, format!("the form `{}` of {label} is now `{}`", was.variant, now.variant));
+                    }
+                    if let Some(lost) = was.tags.iter().find(|tag| !now.tags.is_empty() && !now.tags.contains(tag)) {
+                        let message = format!("{lost} no longer selects the form `{}` of {label}", now.variant);
+                        changes.add(side.harm(true, true), message);
+                    }
+                    self.compare(was.schema, now.schema, &place.then(&format!("({})", now.variant)), changes);
+                }
+            }
+        }
+    }
+}
+
+struct Form<'s> {
+    schema: &'s Schema,
+    /// What its Rust variant is named after.
+    variant: String,
+    tags: &'s [Value],
+    /// What it is recognised by if its name changes.
+    shape: String,
+}
+
+fn named_forms<'s>(types: &'s Types, schema: &'s Schema) -> Vec<Form<'s>> {
+    let forms = if let Kind::Union(forms) = &schema.kind { &forms[..] } else { std::slice::from_ref(schema) };
+    let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let mut counts = HashMap::new();
+    let form = |(position, form): (usize, &'s Schema)| {
+        let tags = schema.discriminator.as_ref().map_or(&[][..], |it| &it.values[position]);
+        let kind = type_name(&types.resolve(form).kind);
+        let mut variant = match (&form.kind, tags.first(), &form.choices[..]) {
+            (Kind::Ref(id), ..) => types.get(*id).map(|named| named.name.clone()).unwrap_or_default(),
+            (_, Some(tag), _) => word(tag),
+            _ if !form.title.is_empty() => form.title.clone(),
+            (_, _, [only]) => word(only),
+            _ => kind.to_owned(),
+        };
+        let count = counts.entry(variant.clone()).and_modify(|count| *count += 1).or_insert(1);
+        variant.extend((*count > 1).then(|| format!(" {count}")));
+        Form { schema: form, variant, tags, shape: format!("{kind} {}", tags.first().map(word).unwrap_or_default()) }
+    };
+    forms.iter().enumerate().map(form).collect()
+}
+
+/// A reply's field is a plain value in Rust only if it is always there and never `null`.
+fn presence(old: &Field, new: &Field, label: &str, changes: &mut Changes) {
+    let is_plain = |field: &Field| field.required && !field.schema.nullable;
+    changes.flag(
+        (is_plain(old), is_plain(new)),
+        (RUST, &format!("{label} is no longer an `Option` in Rust")),
+        (RUST, &format!("{label} is now an `Option` in Rust")),
+    );
 }
 
 /// Whether this is the name of the setter that makes a field `null`.
@@ -108,46 +305,18 @@ fn usage(old: &Field, new: &Field, label: &str, changes: &mut Changes) {
     }
 }
 
-pub fn compare(old: &Schema, new: &Schema, path: &str, side: Side, changes: &mut Changes) {
-    if old == new {
-        return;
-    }
-    let label = side.label(path);
-    if old.description != new.description || old.format != new.format || old.examples != new.examples {
-        changes.add(NOBODY, format!("{label} is described differently"));
-    }
-    if old.nullable != new.nullable {
-        // In a list it changes the items' Rust type either way.
-        let rust = path.ends_with("[]") || side == Side::Input && old.nullable;
-        let now = if new.nullable { "may now" } else { "may no longer" };
-        changes.add(side.harm(rust, old.nullable), format!("{label} {now} be `null`"));
-    }
-    match (&old.kind, &new.kind) {
-        (Kind::Array(old), Kind::Array(new)) => compare(old, new, &format!("{path}[]"), side, changes),
-        (Kind::Object(old), Kind::Object(new)) if !old.is_empty() && !new.is_empty() => {
-            fields(old, new, path, side, changes)
-        }
-        (old, new) if old == new => {}
-        _ => return retyped(old, new, &label, side, changes),
-    }
-    choices(old, new, &label, side, changes);
-    if side == Side::Input {
-        constraints(old, new, &label, changes);
-    }
-}
-
 fn retyped(old: &Schema, new: &Schema, label: &str, side: Side, changes: &mut Changes) {
     let is_value = |kind: &Kind| match kind {
         Kind::Object(fields) => fields.is_empty(),
-        kind => matches!(kind, Kind::Any | Kind::Map(_) | Kind::Union(_)),
+        Kind::Map(values) => values.is_any(),
+        kind => *kind == Kind::Any,
     };
     let is_bounded = !new.choices.is_empty() || new.pattern.is_some() || new.min.is_some() || new.max.is_some();
     let (setter_takes_it, takes_old_values) = match (&old.kind, &new.kind) {
         (Kind::Integer, Kind::Number) => (true, true),
         (Kind::String | Kind::Integer | Kind::Boolean, Kind::Any) => (!is_enum(old), true),
-        (_, Kind::Any) | (Kind::Object(_), Kind::Map(_)) | (Kind::Integer | Kind::Binary, Kind::String) => {
-            (false, true)
-        }
+        (_, Kind::Any) | (Kind::Integer | Kind::Binary, Kind::String) => (false, true),
+        (Kind::Object(_), Kind::Map(values)) => (false, values.is_any()),
         _ => (false, false),
     };
     let compiles = is_value(&old.kind) && is_value(&new.kind) || side == Side::Input && setter_takes_it;
@@ -164,75 +333,8 @@ fn retyped(old: &Schema, new: &Schema, label: &str, side: Side, changes: &mut Ch
 fn type_name(kind: &Kind) -> &'static str {
     match kind {
         Kind::Binary => "binary",
-        Kind::Map(_) => "free-form object",
+        Kind::Map(values) if values.is_any() => "free-form object",
+        Kind::Map(_) => "map",
         kind => kind.name(),
     }
-}
-
-fn is_enum(schema: &Schema) -> bool {
-    schema.kind == Kind::String && !schema.choices.is_empty()
-}
-
-fn choices(old: &Schema, new: &Schema, label: &str, side: Side, changes: &mut Changes) {
-    let matters_in_rust = is_enum(old) || is_enum(new) || side == Side::Input;
-    let missing = |from: &Schema, these: &Schema| {
-        let held: HashSet<_> = from.choices.iter().collect();
-        these
-            .choices
-            .iter()
-            .filter(|choice| !held.contains(choice))
-            .map(Value::to_string)
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    match (old.choices.is_empty(), new.choices.is_empty()) {
-        (true, true) => {}
-        (true, false) => {
-            changes.add(side.harm(matters_in_rust, true), format!("{label} is now limited to {}", missing(old, new)))
-        }
-        (false, true) => changes.add(side.harm(is_enum(old), false), format!("{label} is no longer an enum")),
-        (false, false) => {
-            let (lost, gained) = (missing(new, old), missing(old, new));
-            if !lost.is_empty() {
-                changes.add(side.harm(matters_in_rust, true), format!("{label} loses {lost}"));
-            }
-            if !gained.is_empty() {
-                changes.add(NOBODY, format!("{label} gains {gained}"));
-            }
-            let now: HashMap<_, _> = variants(new, side).collect();
-            for (value, was) in variants(old, side) {
-                if let Some(now) = now.get(value).filter(|now| **now != was) {
-                    changes.add(RUST, format!("{label} has {value:?} as `{now}` in Rust, which was `{was}`"));
-                }
-            }
-        }
-    }
-}
-
-fn variants(schema: &Schema, side: Side) -> impl Iterator<Item = (&str, String)> {
-    let texts: Vec<_> = schema.choices.iter().filter_map(Value::as_str).filter(|_| is_enum(schema)).collect();
-    let names = distinct(&texts, camel_case, if side == Side::Output { &["Other"] } else { &[] });
-    texts.into_iter().zip(names)
-}
-
-/// Typed calls are held to bounds and patterns too.
-fn constraints(old: &Schema, new: &Schema, label: &str, changes: &mut Changes) {
-    let mut report = |what: &str, old: Option<String>, new: Option<String>, is_stricter: bool| {
-        if old != new {
-            let [old, new] = [old, new].map(|it| it.unwrap_or_else(|| "none".to_owned()));
-            changes.add(
-                if is_stricter { CALLERS } else { NOBODY },
-                format!("the {what} of {label} changes from {old} to {new}"),
-            );
-        }
-    };
-    for (what, old, new, inward) in
-        [("minimum", &old.min, &new.min, Ordering::Greater), ("maximum", &old.max, &new.max, Ordering::Less)]
-    {
-        let is_stricter =
-            new.as_ref().is_some_and(|new| old.as_ref().is_none_or(|old| validate::compare(new, old) == Some(inward)));
-        report(what, old.as_ref().map(ToString::to_string), new.as_ref().map(ToString::to_string), is_stricter);
-    }
-    let pattern = |schema: &Schema| schema.pattern.as_ref().map(|pattern| format!("`{}`", pattern.as_str()));
-    report("pattern", pattern(old), pattern(new), new.pattern.is_some());
 }

@@ -7,10 +7,10 @@ use matimo_spec::load::CheckedTool;
 use matimo_spec::{Definition, Execution, Schema};
 use serde_json::{Value, json};
 
-use super::schema::{self, Side};
-use super::{AGENTS, CALLERS, Changes, NOBODY, RUST, SAFETY};
+use super::changes::{AGENTS, CALLERS, Changes, NOBODY, RUST, SAFETY, Side};
+use super::schema::{Place, Schemas};
 
-pub fn compare(old_tool: &CheckedTool, new_tool: &CheckedTool, changes: &mut Changes) {
+pub fn compare(old_tool: &CheckedTool, new_tool: &CheckedTool, schemas: &mut Schemas<'_>, changes: &mut Changes) {
     let (old, new) = (&old_tool.definition, &new_tool.definition);
     if old.name != new.name {
         changes.add(AGENTS, format!("was named `{}`", old.name));
@@ -33,16 +33,11 @@ pub fn compare(old_tool: &CheckedTool, new_tool: &CheckedTool, changes: &mut Cha
         (NOBODY, "no longer lacks a handler"),
     );
 
-    schema::fields(&old.parameters, &new.parameters, "", Side::Input, changes);
+    schemas.fields(&old.parameters, &new.parameters, &Place::of_tool(Side::Input), changes);
     let any = Schema::default();
     let (old_output, new_output) = (old.output_schema(), new.output_schema());
-    schema::compare(
-        old_output.as_deref().unwrap_or(&any),
-        new_output.as_deref().unwrap_or(&any),
-        "",
-        Side::Output,
-        changes,
-    );
+    let (old_output, new_output) = (old_output.as_deref().unwrap_or(&any), new_output.as_deref().unwrap_or(&any));
+    schemas.compare(old_output, new_output, &Place::of_tool(Side::Output), changes);
     renamed_types(old, new, changes);
     match (old.pagination(), new.pagination()) {
         (Some(_), None) => changes.add(CALLERS, "is no longer paged"),
@@ -58,6 +53,11 @@ pub fn compare(old_tool: &CheckedTool, new_tool: &CheckedTool, changes: &mut Cha
         ("/version", "version", NOBODY),
         ("/tags", "list of tags", NOBODY),
         ("/examples", "list of examples", NOBODY),
+        ("/risk", "risk", NOBODY),
+        ("/errors", "reading of errors", NOBODY),
+        ("/authentication", "authentication", NOBODY),
+        ("/execution/http/cookies", "set of cookies", NOBODY),
+        ("/execution/http/idempotency_header", "idempotency header", NOBODY),
         ("/timeout_ms", "timeout", NOBODY),
         ("/retry", "retry policy", NOBODY),
         ("/enveloped", "reply's envelope", NOBODY),
@@ -98,13 +98,15 @@ fn renamed_types(old: &Definition, new: &Definition, changes: &mut Changes) {
 fn details(tool: &Definition) -> Value {
     fn rename(value: &mut Value, key: &str, tool: &Definition) {
         let name = |position: u64| match key {
-            "argument" | "bytes" | "slot" | "page" | "page_size" | "offset" | "sources" | "target" => {
-                Some(match tool.parameters.get(position as usize) {
+            "argument" | "bytes" | "slot" | "page" | "offset" | "page_size" | "sources" | "target" => {
+                Some(match tool.field(position as usize) {
                     Some(field) => json!(field.name),
                     None => json!(position as usize - tool.parameters.len()),
                 })
             }
-            "credential" | "basic" => Some(json!(tool.credentials.get(position as usize)?.name)),
+            "credential" | "basic" | "access_key_id" | "secret_access_key" | "session_token" => {
+                Some(json!(tool.credentials.get(position as usize)?.name))
+            }
             _ => None,
         };
         match value {
@@ -115,7 +117,7 @@ fn details(tool: &Definition) -> Value {
         }
     }
     let mut details = json!(tool);
-    for key in ["execution", "handler_pagination"] {
+    for key in ["execution", "authentication", "handler_pagination"] {
         rename(&mut details[key], "", tool);
     }
     details

@@ -14,7 +14,7 @@ use crate::{Field, Style};
 
 /// Names are compared with one another, in time that grows with the square of their number.
 const MAX_FIELDS: usize = 2_000;
-const COMBINATIONS: [&str; 4] = ["$ref", "allOf", "oneOf", "anyOf"];
+const COMBINATIONS: [&str; 3] = ["allOf", "oneOf", "anyOf"];
 
 /// What a schema describes.
 #[derive(Clone, Copy, PartialEq)]
@@ -114,7 +114,10 @@ impl<'r, 'f> Reader<'r, 'f> {
         let section: &'static Section = if self.usage == Usage::Parameter { &keys::PARAMETER } else { &keys::SCHEMA };
         let help = match &item.node.value {
             Yaml::Map(_) => return item.table(section),
-            Yaml::Text(kind) if kind.bytes().all(|byte| byte.is_ascii_lowercase()) && keys::TOP.key(name).is_none() => {
+            Yaml::Text(kind)
+                if kind.bytes().all(|byte| byte.is_ascii_lowercase())
+                    && (keys::TOP.key(name).is_none() || Type::named(kind).is_some()) =>
+            {
                 format!("write `{name}: {{type: {kind}}}`")
             }
             Yaml::Text(reference) if reference.contains("#/") => format!("write `{name}: {{$ref: '{reference}'}}`"),
@@ -208,7 +211,8 @@ impl<'r, 'f> Reader<'r, 'f> {
             }
             return types.into_iter().collect();
         }
-        let is_combined = COMBINATIONS.into_iter().any(has) || table.entry("const").is_some();
+        let is_combined =
+            COMBINATIONS.into_iter().any(has) || ["const", "$ref"].iter().any(|key| table.entry(key).is_some());
         Some(match position {
             _ if is_combined => Vec::new(),
             Position::Parameter => {
