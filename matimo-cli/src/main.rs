@@ -2,6 +2,8 @@
 
 mod client;
 mod commands;
+mod credential_command;
+mod env_file;
 #[cfg(feature = "otlp")]
 mod otlp;
 mod output;
@@ -11,11 +13,12 @@ mod selection;
 mod signals;
 mod streaming;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{browse, check, diff, doctor, editor, expand, import, mcp, new, run, schema};
+use crate::commands::{browse, check, diff, doctor, editor, expand, import, login, mcp, new, run, schema};
 use crate::output::Output;
 
 /// Check, run and serve Matimo tool definitions.
@@ -27,6 +30,9 @@ struct Cli {
     /// Print one JSON value on stdout.
     #[arg(long, global = true)]
     json: bool,
+    /// Read the variables that are not set from this file of NAME=value lines; repeatable
+    #[arg(long, global = true, value_name = "FILE")]
+    env_file: Vec<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -60,15 +66,20 @@ enum Command {
     Completions(editor::CompletionsArgs),
     /// Say which credentials the tools need, and which are missing.
     Doctor(doctor::Args),
+    /// Sign in to an OAuth provider, and keep its tokens for later calls.
+    Login(login::Args),
+    /// Delete and revoke a provider's tokens.
+    Logout(login::Provider),
 }
 
 fn main() -> ExitCode {
-    let Cli { command, json } = Cli::parse();
+    let Cli { command, json, env_file } = Cli::parse();
     let output = Output { json };
+    let variables = env_file::load(&env_file);
     #[cfg(feature = "otlp")]
-    let logging = otlp::init();
+    let logging = variables.and_then(|()| otlp::init());
     #[cfg(not(feature = "otlp"))]
-    let logging = matimo::init_logging();
+    let logging = variables.and_then(|()| matimo::init_logging());
     let outcome = logging.and_then(|_exports_until_dropped| match command {
         Command::Check(args) => args.run(output),
         Command::Run(args) => args.run(output),
@@ -84,6 +95,8 @@ fn main() -> ExitCode {
         Command::FormatSchema => editor::print_format_schema(),
         Command::Completions(args) => args.run(output, Cli::command()),
         Command::Doctor(args) => args.run(output),
+        Command::Login(args) => args.run(output),
+        Command::Logout(provider) => provider.logout(output),
     });
     let code = outcome.unwrap_or_else(|error| output.failure(&error));
     // Stdout has had its one value.

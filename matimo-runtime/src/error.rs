@@ -127,6 +127,8 @@ pub(crate) struct Inner {
     /// An earlier request of the same attempt may have had an effect.
     pub redirected: bool,
     pub question: Option<Box<Question>>,
+    /// The provider that a user must sign in to.
+    pub login: Option<String>,
 }
 
 /// Whether another attempt could help, and is safe.
@@ -173,6 +175,7 @@ impl Error {
             unauthorized: false,
             redirected: false,
             question: None,
+            login: None,
         }))
     }
 
@@ -317,6 +320,11 @@ impl Error {
     /// is unknown is not.
     pub fn is_retryable(&self) -> bool {
         self.0.repeat != Repeat::Never
+    }
+
+    /// The OAuth provider that the user must sign in to, if the call failed for want of a valid token.
+    pub fn login_required(&self) -> Option<&str> {
+        self.0.login.as_deref()
     }
 
     /// The HTTP status, if the service answered.

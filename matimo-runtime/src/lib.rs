@@ -28,7 +28,8 @@ mod hooks;
 mod json_text;
 #[cfg(feature = "logging")]
 mod logging;
-mod oauth;
+#[cfg(feature = "oauth")]
+pub mod oauth;
 #[cfg(feature = "paging")]
 mod paging;
 mod pipeline;
@@ -72,6 +73,7 @@ pub use hooks::{Ending, Outcome};
 #[cfg(feature = "logging")]
 pub use logging::{init_logging, init_logging_with};
 pub use matimo_spec as spec;
+#[cfg(feature = "oauth")]
 pub use oauth::{OAuthRefresh, OAuthRefreshBuilder};
 #[cfg(feature = "paging")]
 pub use paging::{Items, NextPage, Pages};

@@ -15,6 +15,7 @@ mod functions;
 mod generated;
 mod hooks;
 mod idempotency;
+mod login;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod mock;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use matimo::tools::postgres;
 use matimo::{Client, Result, Tool, Toolset, json};
-use matimo_spec::{Credential, Definition};
+use matimo_spec::{Authentication, Credential, Definition, Grant};
 use serde::Serialize;
 
 use super::run_until_interrupted;
@@ -13,7 +13,7 @@ use crate::output::{Output, counted};
 use crate::selection::Selection;
 
 /// A row that would name more tools than this counts them instead.
-const MOST_NAMED: usize = 3;
+const MAX_NAMED: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,6 +37,9 @@ struct Standing {
     name: String,
     required: bool,
     found: bool,
+    /// The provider that `matimo login` would get it from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    login: Option<String>,
     /// Why looking it up failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
@@ -86,20 +89,32 @@ async fn try_postgres(tools: &Toolset) -> Option<Finding> {
     let is_the_packs = |tool: &&Tool| postgres::toolset().list().any(|own| own.definition() == tool.definition());
     let outcome = tools.find(name).ok().filter(is_the_packs)?.execute(json!({"sql": "SELECT 1"})).with(&tools.client());
     let error = outcome.await.err().map(|error| error.message().to_owned());
-    let standing = Standing { name: "Postgres connection".to_owned(), required: true, found: error.is_none(), error };
+    let standing =
+        Standing { name: "Postgres connection".to_owned(), required: true, found: error.is_none(), login: None, error };
     Some(Finding { standing, tools: vec![name.to_owned()] })
 }
 
 impl Standing {
     /// Looks up one credential alone, so that a failure hides none of the tool's others.
     async fn of(credential: &Credential, tool: &Tool, client: &Client) -> Self {
-        let credentials = vec![credential.clone()];
-        let probe = Tool::new(Definition { name: tool.name().to_owned(), credentials, ..Definition::default() });
+        let definition = tool.definition();
+        let mut probe = Definition {
+            name: definition.name.clone(),
+            credentials: vec![credential.clone()],
+            ..Definition::default()
+        };
+        let oauth = definition.oauth().filter(|oauth| definition.credentials[oauth.credential] == *credential);
+        if let Some(mut oauth) = oauth.cloned() {
+            oauth.credential = 0;
+            probe.authentication = Some(Authentication::OAuth(oauth.into()));
+        }
+        let probe = Tool::new(probe);
         let statuses = client.credential_status(&probe).await;
         Self {
             name: credential.name.clone(),
             required: !credential.optional,
             found: statuses.iter().flatten().any(|status| status.found),
+            login: oauth.filter(|oauth| oauth.grant != Grant::ClientCredentials).map(|oauth| oauth.provider.clone()),
             error: statuses.err().map(|error| error.message().to_owned()),
         }
     }
@@ -111,7 +126,7 @@ impl Standing {
 
 impl Finding {
     fn row(&self, width: usize) -> String {
-        let Standing { name, required, found, error } = &self.standing;
+        let Standing { name, required, found, login, error } = &self.standing;
         let state = match (error, found, required) {
             (Some(_), ..) => "FAILED",
             (_, true, _) => "found",
@@ -119,10 +134,12 @@ impl Finding {
             (_, false, false) => "optional",
         };
         let tools = match self.tools.len() {
-            ..=MOST_NAMED => self.tools.join(", "),
+            ..=MAX_NAMED => self.tools.join(", "),
             count => counted(count, "tool"),
         };
-        let reason = error.as_ref().map(|error| format!("\n  {error}")).unwrap_or_default();
+        let advice =
+            login.as_ref().filter(|_| !found).map(|provider| format!("set it, or run `matimo login {provider}`"));
+        let reason = error.clone().or(advice).map(|error| format!("\n  {error}")).unwrap_or_default();
         format!("{state:8}  {name:width$}  {tools}{reason}")
     }
 }

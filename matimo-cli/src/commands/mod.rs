@@ -7,6 +7,7 @@ pub mod doctor;
 pub mod editor;
 pub mod expand;
 pub mod import;
+pub mod login;
 pub mod mcp;
 pub mod new;
 pub mod run;

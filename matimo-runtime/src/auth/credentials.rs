@@ -3,7 +3,10 @@
 use matimo_spec::{Definition, Execution, Field, validate};
 use serde_json::Value;
 
-use super::lookup::Lookup;
+use super::lookup::{Lookup, Origin};
+#[cfg(feature = "oauth")]
+use super::oauth::Account;
+use super::search;
 use crate::error::{Error, Result};
 use crate::render::basic_token;
 use crate::secret::{Redactor, Secret, url_secrets};
@@ -12,8 +15,8 @@ use crate::secret::{Redactor, Secret, url_secrets};
 #[derive(Clone, Default)]
 pub(crate) struct Credentials {
     values: Vec<Option<Secret>>,
-    /// Which of the client's sources gave which of the values.
-    sources: Vec<(usize, usize)>,
+    /// Where the values that could be renewed came from, and their positions.
+    origins: Vec<(Origin, usize)>,
     /// Everything that must not be shown: secrets, earlier values of them, and their derivatives.
     secrets: Vec<Secret>,
 }
@@ -30,9 +33,9 @@ impl Credentials {
             if credential.setting != settings {
                 continue;
             }
-            let found = lookup.find(index).await?;
-            self.sources.retain(|(_, given)| *given != index);
-            self.sources.extend(found.as_ref().and_then(|found| Some((found.source?, index))));
+            let found = search::find(lookup, index).await?;
+            self.origins.retain(|(_, given)| *given != index);
+            self.origins.extend(found.iter().filter(|it| it.origin != Origin::Nobody).map(|it| (it.origin, index)));
             self.values[index] = found.map(|found| found.value);
             let Some(value) = &self.values[index] else {
                 continue;
@@ -80,16 +83,38 @@ impl Credentials {
             false => "on the client or on the call",
         };
         let tool = lookup.step_of.unwrap_or(&lookup.definition.name);
-        Err(Error::credential(first, format!("`{tool}` needs {}, which is not set {place}", names.join(" and "))))
+        let error =
+            Error::credential(first, format!("`{tool}` needs {}, which is not set {place}", names.join(" and ")));
+        #[cfg(feature = "oauth")]
+        if let Some(account) = Account::of(lookup).filter(|account| names.contains(&account.credential())) {
+            return Err(account.advise(error));
+        }
+        Err(error)
     }
 
-    /// Tells the sources that the service refused their values. True if one can do better.
-    pub async fn report_rejected(&self, lookup: &Lookup<'_>) -> bool {
+    /// Says that the service refused the values. True if a source can do better. If none can, and
+    /// a user had signed in, `refusal` comes to say that they must do so again.
+    #[cfg_attr(not(feature = "oauth"), expect(unused_variables))]
+    pub async fn report_rejected(&self, lookup: &Lookup<'_>, refusal: &mut Error) -> bool {
         let mut renewed = false;
-        for &(source, index) in &self.sources {
-            let request = lookup.request(&lookup.definition.credentials[index].name);
+        for &(origin, index) in &self.origins {
             let value = self.values[index].as_ref().map_or("", Secret::as_str);
-            renewed |= lookup.sources[source].rejected(request, value).await;
+            match origin {
+                Origin::Source(source) => {
+                    let request = lookup.request(&lookup.definition.credentials[index].name);
+                    renewed |= lookup.sources[source].rejected(request, value).await;
+                }
+                #[cfg(feature = "oauth")]
+                Origin::OAuth => {
+                    let Some(account) = Account::of(lookup) else { continue };
+                    match Box::pin(account.reject(value)).await {
+                        Ok(true) => renewed = true,
+                        Ok(false) if account.needs_user() => *refusal = account.advise(refusal.clone()),
+                        _ => {}
+                    }
+                }
+                Origin::Nobody => {}
+            }
         }
         renewed
     }

@@ -4,7 +4,9 @@ use std::fmt;
 
 use matimo_spec::Definition;
 
-use super::source::{CredentialRequest, CredentialSource, CredentialStatus};
+#[cfg(feature = "oauth")]
+use super::oauth::vault::Tokens;
+use super::source::{CredentialRequest, CredentialSource};
 use crate::call_info::Principal;
 use crate::error::{Error, Result};
 use crate::secret::Secret;
@@ -47,45 +49,62 @@ pub(crate) struct Lookup<'a> {
     pub variables: Option<&'a [Variables]>,
     /// A step answers to the variables of the tool that the operator knows.
     pub step_of: Option<&'a str>,
+    #[cfg(feature = "oauth")]
+    pub tokens: Tokens<'a>,
 }
 
-/// A credential's value, and the client's source that it came from, if one.
+/// A credential's value.
 pub(super) struct Found {
     pub value: Secret,
-    pub source: Option<usize>,
+    pub origin: Origin,
+}
+
+/// Who is told if a service refuses a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    Nobody,
+    /// The client's source at this position.
+    Source(usize),
+    #[cfg(feature = "oauth")]
+    OAuth,
 }
 
 impl Lookup<'_> {
-    pub(super) async fn find(&self, index: usize) -> Result<Option<Found>> {
-        let name = &self.definition.credentials[index].name;
+    pub(super) fn on_the_call(&self, name: &str) -> Result<Option<Found>> {
         let given = self.on_call.get(name).or_else(|| self.on_parent?.get(name));
-        if let Some(value) = given.or_else(|| self.on_client.get(name)) {
-            return supplied(name, value.clone(), None).map(Some);
-        }
+        given.map(|value| supplied(name, value.clone(), Origin::Nobody)).transpose()
+    }
+
+    pub(super) async fn in_sources(&self, name: &str) -> Result<Option<Found>> {
         for (position, source) in self.sources.iter().enumerate() {
             if let Some(value) = source.get(self.request(name)).await? {
-                return supplied(name, value.trim().into(), Some(position)).map(Some);
+                return supplied(name, value.trim().into(), Origin::Source(position)).map(Some);
             }
         }
-        let value = match (self.variables, self.step_of) {
-            (None, _) => None,
-            (Some(_), Some(parent)) => Variables::new(parent, name).read()?,
-            (Some(variables), None) => variables[index].read()?,
+        Ok(None)
+    }
+
+    /// Looks wherever a value can be set. `position` is that among the tool's credentials, if it is one.
+    pub(super) async fn find(&self, name: &str, position: Option<usize>) -> Result<Option<Found>> {
+        if let Some(found) = self.on_the_call(name)? {
+            return Ok(Some(found));
+        }
+        if let Some(value) = self.on_client.get(name) {
+            return supplied(name, value.clone(), Origin::Nobody).map(Some);
+        }
+        if let Some(found) = self.in_sources(name).await? {
+            return Ok(Some(found));
+        }
+        let value = match (self.variables, self.step_of, position) {
+            (None, ..) => None,
+            (Some(variables), None, Some(position)) => variables[position].read()?,
+            (Some(_), parent, _) => Variables::new(parent.unwrap_or(&self.definition.name), name).read()?,
         };
-        Ok(value.map(|value| Found { value, source: None }))
+        Ok(value.map(|value| Found { value, origin: Origin::Nobody }))
     }
 
     pub(super) fn request(&self, name: &str) -> CredentialRequest {
         CredentialRequest { principal: self.principal.cloned(), ..CredentialRequest::new(&self.definition.name, name) }
-    }
-
-    pub async fn statuses(&self) -> Result<Vec<CredentialStatus>> {
-        let mut statuses = Vec::new();
-        for (index, credential) in self.definition.credentials.iter().enumerate() {
-            let found = self.find(index).await?.is_some();
-            statuses.push(CredentialStatus { name: credential.name.clone(), required: !credential.optional, found });
-        }
-        Ok(statuses)
     }
 
     /// A mistyped name on a call must not let the call go out with someone else's token.
@@ -105,9 +124,9 @@ impl Lookup<'_> {
     }
 }
 
-fn supplied(name: &str, value: Secret, source: Option<usize>) -> Result<Found> {
+fn supplied(name: &str, value: Secret, origin: Origin) -> Result<Found> {
     match value.as_str() {
         "" => Err(Error::credential(name, format!("the value supplied for the credential `{name}` is empty"))),
-        _ => Ok(Found { value, source }),
+        _ => Ok(Found { value, origin }),
     }
 }

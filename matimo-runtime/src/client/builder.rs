@@ -135,6 +135,8 @@ impl ClientBuilder {
     /// so that several clients or processes share them.
     pub fn store(mut self, store: impl Store) -> Self {
         self.0.storage = Storage::new(store);
+        #[cfg(feature = "oauth")]
+        self.0.tokens.note_shared_store();
         self
     }
 
@@ -177,6 +179,8 @@ impl ClientBuilder {
     pub fn build(mut self) -> Result<Client> {
         self.0.network.addressing.check_base_urls()?;
         self.0.network.pools.check()?;
+        #[cfg(feature = "oauth")]
+        self.0.tokens.check()?;
         if self.0.ignores_environment {
             self.0.network.addressing.allows_private.get_or_insert(false);
         }

@@ -32,6 +32,8 @@ pub(crate) struct Config {
     pub handlers: HashMap<String, Opaque>,
     pub network: Network,
     pub storage: Storage,
+    #[cfg(feature = "oauth")]
+    pub tokens: crate::auth::oauth::TokenSettings,
     pub stub: Option<Stub>,
     pub recorder: Option<Recorder>,
     pub state: HashMap<TypeId, Box<dyn Any + Send + Sync>>,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use matimo_spec::DEFAULT_TIMEOUT_MS;
 
 use super::config::Config;
-use crate::auth::{CredentialStatus, Given, Lookup};
+use crate::auth::{self, CredentialStatus, Given, Lookup};
 use crate::call_info::Principal;
 use crate::error::{Error, ErrorCode, Result};
 use crate::execute::{self, Exchange, Request};
@@ -104,7 +104,7 @@ impl Client {
     /// # Errors
     /// A credential source's error, or `AUTH_FAILED` for a value that is empty or not UTF-8.
     pub async fn credential_status(&self, tool: &Tool) -> Result<Vec<CredentialStatus>> {
-        self.lookup(tool, &Given::default()).statuses().await
+        auth::statuses(&self.lookup(tool, &Given::default())).await
     }
 
     /// Sends a request that belongs to no call, such as one for an issuer's keys, with this client's
@@ -131,6 +131,12 @@ impl Client {
             sources: &self.config().sources,
             variables: self.reads_environment().then(|| tool.variables()),
             step_of: None,
+            #[cfg(feature = "oauth")]
+            tokens: auth::oauth::Tokens {
+                network: &self.config().network,
+                storage: self.storage(),
+                settings: &self.config().tokens,
+            },
         }
     }
 

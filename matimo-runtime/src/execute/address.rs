@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorCode, Result};
 /// What an `http::Uri` can hold.
 const MAX_URL_BYTES: usize = 65_534;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Addressing {
     /// Pairs of prefixes, the longest first.
     base_urls: Vec<(String, String)>,

@@ -6,6 +6,7 @@ use super::pool::Pools;
 /// The most that is read of a reply, after decompression, unless the client says otherwise.
 const DEFAULT_MAX_REPLY_BYTES: usize = 50 << 20;
 
+#[derive(Clone)]
 pub(crate) struct Network {
     pub addressing: Addressing,
     pub pools: Pools,

@@ -1,155 +1,16 @@
-//! Access tokens that renew themselves, by OAuth 2.0's refresh grant (RFC 6749, section 6).
+//! Signing users in with OAuth 2.
+//!
+//! A [provider file] says where a service's tokens come from. With the client-credentials grant,
+//! calls then get their own tokens and there is nothing more to do. Otherwise a [`Login`] takes a
+//! user through the authorization-code flow or the device flow, and keeps the tokens in the
+//! client's store, where that user's calls find and renew them.
+//!
+//! [provider file]: crate::spec::OAuth
 
-mod builder;
-mod exchange;
-mod state;
+mod login;
+mod refresh;
+mod settings;
 
-use std::fmt;
-use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::{Duration, Instant};
-
-use futures_util::FutureExt;
-use tokio::sync::oneshot;
-use tokio::time::timeout;
-use tracing::instrument::WithSubscriber;
-
-pub use builder::OAuthRefreshBuilder;
-
-use self::builder::Config;
-use self::state::{Renewal, State};
-use crate::secret::Redactor;
-use crate::variables::same_name;
-use crate::{BoxFuture, CredentialRequest, CredentialSource, Error, ErrorCode, Result, blocking, unpoisoned};
-
-/// The limit on a token request, and on storing its refresh token. It outlasts any caller's
-/// patience, because a late answer may hold the only refresh token that still works.
-const LONGEST_STEP: Duration = Duration::from_secs(120);
-
-/// A [`CredentialSource`] for one access token, which it gets from a refresh token and renews
-/// before it expires. Clones share their tokens, so give one clone to each client.
-#[derive(Clone)]
-pub struct OAuthRefresh(Arc<Inner>);
-
-struct Inner {
-    config: Config,
-    state: Mutex<State>,
-}
-
-impl OAuthRefresh {
-    /// The newest refresh token.
-    pub fn refresh_token(&self) -> String {
-        self.state().refresh_token.clone()
-    }
-
-    /// Waits for any refresh that is under way, and fails if a rotated refresh token can't be
-    /// stored. Await it before the program exits.
-    pub async fn settle(&self) -> Result<()> {
-        let running = self.state().renewal.clone();
-        if let Some(renewal) = running {
-            let _ = renewal.await;
-        }
-        let last_try = {
-            let mut state = self.state();
-            if !state.is_unstored {
-                return Ok(());
-            }
-            self.join_renewal(&mut state)?
-        };
-        let outcome = last_try.await.unwrap_or_else(|_| Err(self.cut_short()));
-        if self.state().is_unstored { outcome.map(drop) } else { Ok(()) }
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        unpoisoned(self.0.state.lock())
-    }
-
-    async fn access_token(&self) -> Result<String> {
-        let renewal = {
-            let mut state = self.state();
-            if let Some(token) = state.fresh_token() {
-                return Ok(token);
-            }
-            state.recent_failure().map_or_else(|| self.join_renewal(&mut state), Err)
-        };
-        let Config { credential, patience, .. } = &self.0.config;
-        let too_slow = |_| {
-            let message = format!("refreshing {credential} took more than {} ms", patience.as_millis());
-            Error::new(ErrorCode::Timeout, message).with_detail("credential", &**credential)
-        };
-        let renewed = async { timeout(*patience, renewal?).await.map_err(too_slow)?.map_err(|_| self.cut_short())? };
-        // A token that is only near its end still beats a failure.
-        renewed.await.or_else(|error| self.state().unexpired_token().ok_or(error))
-    }
-
-    /// The renewal that is under way, or a new one. It has a thread of its own, so that it outlives
-    /// the call and the runtime that started it, and so that the application's callback may block.
-    fn join_renewal(&self, state: &mut State) -> Result<Renewal> {
-        if let Some(renewal) = &state.renewal {
-            return Ok(renewal.clone());
-        }
-        let (sender, receiver) = oneshot::channel();
-        let (source, worker) = (self.clone(), self.clone());
-        let work = AssertUnwindSafe(async move { worker.renew().await }).catch_unwind();
-        let work = async { Ok(work.await) }.with_current_subscriber();
-        std::thread::Builder::new().name("matimo-oauth".into()).spawn(move || {
-            let outcome = blocking::wait(work).and_then(|ended| ended.unwrap_or_else(|_| Err(source.cut_short())));
-            source.state().end_renewal(outcome.as_ref().err());
-            let _ = sender.send(outcome);
-        })?;
-        Ok(state.renewal.insert(receiver.shared()).clone())
-    }
-
-    async fn renew(&self) -> Result<String> {
-        self.store_rotated().await?;
-        if let Some(token) = self.state().fresh_token() {
-            return Ok(token);
-        }
-        let (asked, refresh_token) = (Instant::now(), self.refresh_token());
-        let grant = exchange::refresh(&self.0.config, &refresh_token).await?;
-        self.state().accept(&grant, asked);
-        self.store_rotated().await?;
-        grant.access_token
-    }
-
-    async fn store_rotated(&self) -> Result<()> {
-        if !self.state().is_unstored {
-            return Ok(());
-        }
-        let Config { credential, on_rotation, .. } = &self.0.config;
-        let token = self.refresh_token();
-        if let Some(store) = on_rotation {
-            let stored = timeout(LONGEST_STEP, store(token.clone())).await;
-            stored.unwrap_or_else(|_| Err("it took too long".to_owned())).map_err(|reason| {
-                let message = format!("the new refresh token for {credential} could not be stored: {reason}");
-                Error::credential(credential, message).retryable().redacted(&Redactor::for_errors(&[token.into()]))
-            })?;
-        } else {
-            tracing::warn!(credential, "the service issued a new refresh token, which is kept in memory only");
-        }
-        self.state().is_unstored = false;
-        Ok(())
-    }
-
-    fn cut_short(&self) -> Error {
-        let credential = &self.0.config.credential;
-        Error::credential(credential, format!("refreshing {credential} ended in a panic")).retryable()
-    }
-}
-
-impl CredentialSource for OAuthRefresh {
-    fn get(&self, request: CredentialRequest) -> BoxFuture<'_, Result<Option<String>>> {
-        let is_ours = same_name(&request.name, &self.0.config.credential);
-        Box::pin(async move { if is_ours { self.access_token().await.map(Some) } else { Ok(None) } })
-    }
-
-    fn rejected<'a>(&'a self, request: CredentialRequest, value: &'a str) -> BoxFuture<'a, bool> {
-        Box::pin(async move { same_name(&request.name, &self.0.config.credential) && self.state().reject(value) })
-    }
-}
-
-impl fmt::Debug for OAuthRefresh {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("OAuthRefresh").field("credential", &self.0.config.credential).finish_non_exhaustive()
-    }
-}
+pub use login::{DeviceLogin, Login, PendingLogin};
+pub use refresh::{OAuthRefresh, OAuthRefreshBuilder};
+pub use settings::default_token_folder;

@@ -11,7 +11,7 @@ use matimo_spec::{Execution, Http, validate};
 use reqwest::header::{HeaderName, HeaderValue};
 
 use super::job::{Job, Setup};
-use crate::auth::Credentials;
+use crate::auth::{self, Credentials};
 use crate::context::{self, Context, Review};
 use crate::error::{Effect, Error, ErrorCode, Question, Repeat, Result};
 use crate::execute::{self, Exchange, Outgoing, Signer, command};
@@ -44,7 +44,7 @@ impl Job {
             (self.record.effect, error) = (effect, error.with_effect(effect));
             if may_renew
                 && self.was_unauthorized(&error)
-                && self.credentials.report_rejected(&self.setup.lookup()).await
+                && self.credentials.report_rejected(&self.setup.lookup(), &mut error).await
             {
                 may_renew = false;
                 self.fetch_secrets().await.map_err(|error| error.with_effect(effect))?;
@@ -108,10 +108,19 @@ impl Job {
         let (Setup { tool, client, call, .. }, signatures) = (&self.setup, Mutex::default());
         let config = client.config();
         let outcome = {
-            let sign: &Signer<'_> = &|request| Box::pin(config.hooks.sign(call, request, &signatures));
+            let (definition, values, signatures) = (tool.definition(), self.credentials.values(), &signatures);
+            // A definition's signature comes last, so that it covers what the hooks add.
+            let sign: &Signer<'_> = &move |request| {
+                Box::pin(async move {
+                    let mut request = config.hooks.sign(call, request, signatures).await?;
+                    let signature = auth::sign(&mut request, definition, values)?;
+                    unpoisoned(signatures.lock()).extend(signature);
+                    Ok(request)
+                })
+            };
             let exchange = Exchange {
                 definition: Some(tool.definition()),
-                signer: (!config.hooks.signers.is_empty()).then_some(sign),
+                signer: (!config.hooks.signers.is_empty() || auth::is_signed(definition)).then_some(sign),
                 is_repeatable: tool.definition().is_repeatable(),
                 retries,
                 keeps_open: self.setup.options.keeps_open,

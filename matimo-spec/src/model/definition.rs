@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Authentication, Combination, ErrorRule, Field, Http, Kind, Member, Pagination, Part, Schema, Template, Types,
-    is_default,
+    Authentication, Combination, ErrorRule, Field, Http, Kind, Member, OAuth, Pagination, Part, Schema, Template,
+    Types, is_default,
 };
 
 /// How long an attempt may take when the definition does not say.
@@ -150,6 +150,14 @@ impl Definition {
     /// How the tool's reply is read, if it is server-sent events.
     pub fn events(&self) -> Option<&super::EventStream> {
         if let Execution::Http(http) = &self.execution { http.events.as_ref() } else { None }
+    }
+
+    /// Where the tool's access token comes from, if an OAuth server issues it.
+    pub fn oauth(&self) -> Option<&OAuth> {
+        match &self.authentication {
+            Some(Authentication::OAuth(oauth)) => Some(oauth),
+            _ => None,
+        }
     }
 
     /// One of the tool's templates with its placeholders by name, as in `/repos/{owner}`.

@@ -57,6 +57,11 @@ impl Args {
         let credentials = tools.list().flat_map(|tool| &tool.definition().credentials);
         let mut variables: BTreeSet<_> = credentials.map(|credential| credential.name.clone()).collect();
         variables.extend(variables.iter().flat_map(|name| refresh::variables_for(name)).collect::<Vec<_>>());
+        // A user who signs in needs the application's credentials instead of a token.
+        let oauth = tools.list().filter_map(|tool| tool.definition().oauth());
+        let application_names = oauth.flat_map(|oauth| [oauth.client_id.clone(), oauth.client_secret.clone()]);
+        let names = application_names.chain(["MATIMO_TOKEN_DIR", "MATIMO_TOKEN_KEY"].map(String::from));
+        variables.extend(names.filter(|name| std::env::var_os(name).is_some()));
         let environment: Value = variables.iter().map(|name| (name, application.reference(name))).collect();
         let command = text(std::env::current_exe()?.into())?;
         let arguments = server_arguments(&self.served.selection)?;
@@ -84,11 +89,16 @@ fn server_arguments(selection: &Selection) -> Result<Vec<String>> {
         }
         for value in given.get_raw(id).into_iter().flatten() {
             arguments.push(match name {
-                "tools" | "skills" => format!("--{name}={}", folder(value.into())?),
+                "tools" | "skills" | "ca-file" | "client-cert" | "client-key" => {
+                    format!("--{name}={}", folder(value.into())?)
+                }
                 _ if flag.get_action().takes_values() => format!("--{name}={}", text(value.into())?),
                 _ => format!("--{name}"),
             });
         }
+    }
+    for file in given.get_raw("env_file").into_iter().flatten() {
+        arguments.push(format!("--env-file={}", folder(file.into())?));
     }
     if selection.roots.is_empty() && selection.packs.is_empty() {
         arguments.push(format!("--tools={}", folder(DEFAULT_ROOT.into())?));

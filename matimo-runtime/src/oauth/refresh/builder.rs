@@ -5,45 +5,46 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use url::{Host, Url};
 
+use super::source::{Config, Inner, OAuthRefresh, STEP_TIMEOUT};
 use super::state::State;
-use super::{Inner, OAuthRefresh};
-use crate::error::Error;
-use crate::{BoxFuture, Client, Result};
+use crate::auth::oauth::{Server, private_url};
+use crate::client::Client;
+use crate::error::{Error, Result};
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const DEFAULT_MAX_WAIT: Duration = Duration::from_secs(30);
 /// A tenant is a GUID, a domain name or a word such as `common`.
 const NOT_IN_TENANT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
-
-type Store = Box<dyn Fn(String) -> BoxFuture<'static, Result<(), String>> + Send + Sync>;
-
-#[derive(Default)]
-pub(super) struct Config {
-    pub credential: String,
-    pub token_url: String,
-    pub client_id: String,
-    pub client_secret: Option<String>,
-    pub uses_basic: bool,
-    pub scope: Option<String>,
-    pub client: Client,
-    pub patience: Duration,
-    pub on_rotation: Option<Store>,
-}
 
 /// Configures an [`OAuthRefresh`], which needs at least a client id and a refresh token.
 #[must_use]
 pub struct OAuthRefreshBuilder {
     config: Config,
+    token_url: String,
+    client_id: String,
+    client_secret: Option<String>,
+    uses_basic: bool,
+    client: Client,
     refresh_token: String,
 }
 
 impl OAuthRefresh {
     /// A source for the credential of this name, from any standard token endpoint.
     pub fn builder(credential: impl Into<String>, token_url: impl Into<String>) -> OAuthRefreshBuilder {
-        let (credential, token_url) = (credential.into(), token_url.into());
-        let config = Config { credential, token_url, patience: PATIENCE, ..Config::default() };
-        OAuthRefreshBuilder { config, refresh_token: String::new() }
+        OAuthRefreshBuilder {
+            config: Config {
+                credential: credential.into(),
+                scope: String::new(),
+                max_wait: DEFAULT_MAX_WAIT,
+                on_rotation: None,
+            },
+            token_url: token_url.into(),
+            client_id: String::new(),
+            client_secret: None,
+            uses_basic: false,
+            client: Client::new(),
+            refresh_token: String::new(),
+        }
     }
 
     /// A source for the credential of this name, such as `GMAIL_ACCESS_TOKEN`, from Google.
@@ -62,13 +63,13 @@ impl OAuthRefresh {
 impl OAuthRefreshBuilder {
     /// The application's id at the service.
     pub fn client_id(mut self, id: impl AsRef<str>) -> Self {
-        self.config.client_id = id.as_ref().trim().to_owned();
+        self.client_id = id.as_ref().trim().to_owned();
         self
     }
 
     /// The application's secret, unless it is a public client.
     pub fn client_secret(mut self, secret: impl AsRef<str>) -> Self {
-        self.config.client_secret = Some(secret.as_ref().trim().to_owned());
+        self.client_secret = Some(secret.as_ref().trim().to_owned());
         self
     }
 
@@ -80,25 +81,25 @@ impl OAuthRefreshBuilder {
 
     /// Asks for these scopes, separated by spaces, instead of all that were granted.
     pub fn scope(mut self, scope: impl Into<String>) -> Self {
-        self.config.scope = Some(scope.into());
+        self.config.scope = scope.into();
         self
     }
 
     /// Sends the id and secret in an `Authorization: Basic` header instead of the body.
     pub fn basic_auth(mut self) -> Self {
-        self.config.uses_basic = true;
+        self.uses_basic = true;
         self
     }
 
-    /// Sends token requests by this client's base URLs.
+    /// Sends token requests by this client's base URLs and HTTP settings.
     pub fn with(mut self, client: &Client) -> Self {
-        self.config.client = client.clone();
+        self.client = client.clone();
         self
     }
 
     /// How long a call waits for a refresh; 30 s by default. The refresh itself goes on.
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.config.patience = timeout;
+        self.config.max_wait = timeout;
         self
     }
 
@@ -117,33 +118,32 @@ impl OAuthRefreshBuilder {
     }
 
     /// Makes the source, which sends nothing until a call needs it.
+    ///
+    /// # Errors
+    /// `AUTH_FAILED` without a client id or a refresh token, or if the token URL is not HTTPS.
     pub fn build(self) -> Result<OAuthRefresh> {
-        let Self { config, refresh_token } = self;
-        let lacking = [
+        let Self { config, token_url, client_id, client_secret, uses_basic, client, refresh_token } = self;
+        let lacking =
+            |need| Error::credential(&config.credential, format!("refreshing {} needs {need}", config.credential));
+        let needs = [
             (refresh_token.is_empty(), "a refresh token"),
-            (config.client_id.is_empty(), "a client id"),
-            (config.client_secret.as_deref() == Some(""), "a client secret that is not empty, or none"),
-            (!is_private_channel(&config.token_url), "a token URL that starts with https://"),
+            (client_id.is_empty(), "a client id"),
+            (client_secret.as_deref() == Some(""), "a client secret that is not empty, or none"),
         ];
-        if let Some((_, need)) = lacking.iter().find(|(lacks, _)| *lacks) {
-            return Err(Error::credential(
-                &config.credential,
-                format!("refreshing {} needs {need}", config.credential),
-            ));
+        if let Some((_, need)) = needs.into_iter().find(|(is_lacking, _)| *is_lacking) {
+            return Err(lacking(need));
         }
-        Ok(OAuthRefresh(Arc::new(Inner { config, state: Mutex::new(State::new(refresh_token)) })))
+        let server = Server {
+            network: client.config().network.clone(),
+            token_url: private_url(&token_url).ok_or_else(|| lacking("a token URL that starts with https://"))?,
+            client_id,
+            client_secret: client_secret.or(uses_basic.then(String::new)),
+            uses_basic,
+            token_types: Vec::new(),
+            timeout: STEP_TIMEOUT,
+        };
+        Ok(OAuthRefresh(Arc::new(Inner { config, server, state: Mutex::new(State::new(refresh_token)) })))
     }
-}
-
-/// Plain HTTP will do only where it never leaves the machine.
-fn is_private_channel(url: &str) -> bool {
-    Url::parse(url).is_ok_and(|url| match (url.scheme(), url.host()) {
-        ("https", _) => true,
-        ("http", Some(Host::Domain(name))) => name == "localhost",
-        ("http", Some(Host::Ipv4(address))) => address.is_loopback(),
-        ("http", Some(Host::Ipv6(address))) => address.is_loopback(),
-        _ => false,
-    })
 }
 
 impl fmt::Debug for OAuthRefreshBuilder {

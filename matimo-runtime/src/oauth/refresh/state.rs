@@ -5,18 +5,15 @@ use std::time::{Duration, Instant};
 use futures_util::future::Shared;
 use tokio::sync::oneshot::Receiver;
 
-use super::exchange::Grant;
-use crate::{Error, Result};
+use crate::auth::oauth::{Issued, USUAL_LIFETIME, fresh_for};
+use crate::error::{Error, Result};
 
-/// A token is renewed this long before it expires, or halfway through a shorter life, so that it
-/// outlasts the call that it is given to.
-const EARLY: Duration = Duration::from_secs(300);
 /// The first pause after a failure that may pass, and after a refusal. Each doubles.
 const PAUSE: Duration = Duration::from_secs(1);
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(30);
-const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+const MAX_PAUSE: Duration = Duration::from_secs(300);
 /// How far a `Retry-After` is obeyed.
-const LONGEST_ASKED_PAUSE: Duration = Duration::from_secs(3600);
+const MAX_ASKED_PAUSE: Duration = Duration::from_secs(3600);
 /// A service that refuses every token must not cost a refresh for each call.
 const BETWEEN_REJECTIONS: Duration = Duration::from_secs(30);
 
@@ -72,13 +69,13 @@ impl State {
     }
 
     /// A token's life is counted from when it was `asked` for.
-    pub fn accept(&mut self, grant: &Grant, asked: Instant) {
-        if let Some(rotated) = grant.refresh_token.as_ref().filter(|token| **token != self.refresh_token) {
+    pub fn accept(&mut self, issued: &Issued, asked: Instant) {
+        if let Some(rotated) = issued.refresh_token.as_ref().filter(|token| **token != self.refresh_token) {
             (self.refresh_token, self.is_unstored) = (rotated.clone(), true);
         }
-        if let Ok(value) = &grant.access_token {
-            let expires_at = asked + grant.lifetime;
-            let renew_at = expires_at - EARLY.min(grant.lifetime / 2);
+        if let Ok(value) = &issued.access_token {
+            let lifetime = issued.lifetime.unwrap_or(USUAL_LIFETIME);
+            let (renew_at, expires_at) = (asked + fresh_for(lifetime), asked + lifetime);
             self.access = Some(AccessToken { value: value.clone(), renew_at, expires_at });
         }
     }
@@ -108,8 +105,8 @@ impl State {
 
 fn pause(error: &Error, earlier_failures: u32) -> Duration {
     let first = if error.is_retryable() { PAUSE } else { PAUSE_AFTER_REFUSAL };
-    let grown = first.saturating_mul(2_u32.saturating_pow(earlier_failures)).min(LONGEST_PAUSE);
-    grown.max(error.retry_after().unwrap_or_default().min(LONGEST_ASKED_PAUSE))
+    let grown = first.saturating_mul(2_u32.saturating_pow(earlier_failures)).min(MAX_PAUSE);
+    grown.max(error.retry_after().unwrap_or_default().min(MAX_ASKED_PAUSE))
 }
 
 #[cfg(test)]
@@ -128,8 +125,8 @@ mod tests {
 
     #[test]
     fn an_hours_token_is_renewed_five_minutes_early() {
-        let (mut state, asked, lifetime) = (State::default(), Instant::now(), Duration::from_secs(3600));
-        state.accept(&Grant { access_token: Ok("a".into()), refresh_token: None, lifetime }, asked);
+        let (mut state, asked, lifetime) = (State::default(), Instant::now(), Some(Duration::from_secs(3600)));
+        state.accept(&Issued { access_token: Ok("a".into()), refresh_token: None, lifetime }, asked);
         assert_eq!(state.access.unwrap().renew_at - asked, Duration::from_secs(3300));
     }
 }
