@@ -67,7 +67,7 @@ enum Command {
     /// Say which credentials the tools need, and which are missing.
     Doctor(doctor::Args),
     /// Sign in to an OAuth provider, and keep its tokens for later calls.
-    Login(login::Args),
+    Login(Box<login::Args>),
     /// Delete and revoke a provider's tokens.
     Logout(login::Provider),
 }
