@@ -35,7 +35,8 @@ class Signatures(Project):
         if service == "s3":
             self.assertEqual(received.headers["x-amz-content-sha256"], signer.payload(request))
         signature = signer.signature(signer.string_to_sign(request, signer.canonical_request(request)), request)
-        return f"AWS4-HMAC-SHA256 Credential={signer.scope(request)}, SignedHeaders={';'.join(names)}, Signature={signature}"
+        fields = f"Credential={signer.scope(request)}, SignedHeaders={';'.join(names)}, Signature={signature}"
+        return f"AWS4-HMAC-SHA256 {fields}"
 
     def test_signatures_agree(self):
         port, requests = self.serve()
