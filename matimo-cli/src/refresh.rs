@@ -5,7 +5,10 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use matimo::__private::unpoisoned;
-use matimo::{Client, ClientBuilder, CredentialRequest, Error, ErrorCode, OAuthRefresh, OAuthRefreshBuilder, Result};
+use matimo::{
+    BoxFuture, Client, ClientBuilder, CredentialRequest, CredentialSource, Error, ErrorCode, OAuthRefresh,
+    OAuthRefreshBuilder, Result,
+};
 
 use crate::commands::run_until_interrupted;
 
@@ -35,7 +38,7 @@ pub fn add_sources(mut client: ClientBuilder, routes: &Client) -> ClientBuilder 
     for service in &SERVICES {
         client = match service.source(routes) {
             Ok(None) => client,
-            Ok(Some(source)) => client.credential_source(source),
+            Ok(Some(source)) => client.credential_source(OperatorOnly(source)),
             // A mistake in one service's variables fails only the tools that need it.
             Err(error) => client.credential_source(move |request: CredentialRequest| {
                 std::future::ready(if request.name == service.credential() { Err(error.clone()) } else { Ok(None) })
@@ -43,6 +46,19 @@ pub fn add_sources(mut client: ClientBuilder, routes: &Client) -> ClientBuilder 
         };
     }
     client
+}
+
+/// The variables hold the operator's own sign-in, which is not lent to the users of a server.
+struct OperatorOnly(OAuthRefresh);
+
+impl CredentialSource for OperatorOnly {
+    fn get(&self, request: CredentialRequest) -> BoxFuture<'_, Result<Option<String>>> {
+        if request.principal.is_some() { Box::pin(async { Ok(None) }) } else { self.0.get(request) }
+    }
+
+    fn rejected<'a>(&'a self, request: CredentialRequest, value: &'a str) -> BoxFuture<'a, bool> {
+        self.0.rejected(request, value)
+    }
 }
 
 /// The variables that are set for refreshing this credential.
@@ -114,4 +130,17 @@ fn replace_file(path: &Path, token: &str) -> std::io::Result<()> {
     file.as_file().sync_all()?;
     file.persist(path)?;
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_user_of_a_server_is_not_lent_the_operators_token() {
+        let source = OAuthRefresh::builder("API_TOKEN", "http://127.0.0.1:0/token").client_id("app").refresh_token("r");
+        let mut request = CredentialRequest::new("t", "API_TOKEN");
+        request.principal = Some(matimo::Principal::new("ada"));
+        assert_eq!(OperatorOnly(source.build().unwrap()).get(request).await.unwrap(), None);
+    }
 }

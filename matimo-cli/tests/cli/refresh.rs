@@ -75,6 +75,16 @@ fn a_rotated_token_is_written_back_to_its_file() {
     assert_eq!(refresh.text(), "grant_type=refresh_token&refresh_token=refresh-token-0&client_id=app");
 }
 
+#[test]
+fn a_token_file_is_one_line_however_it_was_saved() {
+    for content in ["refresh-token-0\n", "refresh-token-0", "\u{feff} refresh-token-0\r\n\r\n"] {
+        let world = World::new(grant());
+        std::fs::write(world.project.0.path().join("token"), content).unwrap();
+        assert_eq!(world.project.run(&world.args(&["run", "graph"]), &GRAPH).code, Some(0));
+        assert_eq!(world.server.take()[0].form()[1].1, "refresh-token-0");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn an_interrupted_command_waits_for_the_rotated_token() {

@@ -18,6 +18,10 @@ pub(super) fn named(name: &str) -> String {
 
 /// The first `[redacted:NAME]` in the text.
 pub(crate) fn find_mask(text: &str) -> Option<&str> {
+    // This search is much the quicker, and nearly every text fails it.
+    if !text.contains(OPENING) {
+        return None;
+    }
     text.match_indices(OPENING).find_map(|(start, _)| {
         let name = &text[start + OPENING.len()..];
         let length = name.find(|c: char| !c.is_alphanumeric() && !"_-.".contains(c))?;

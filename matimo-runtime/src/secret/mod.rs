@@ -12,8 +12,9 @@ mod url;
 
 use std::sync::{Arc, OnceLock};
 
-#[allow(unused_imports)]
-pub(crate) use self::mask::{MASK, find_mask, mask_in_argument};
+#[cfg(any(feature = "agent", feature = "testing"))]
+pub(crate) use self::mask::find_mask;
+pub(crate) use self::mask::{MASK, mask_in_argument};
 pub(crate) use self::redactor::Redactor;
 #[cfg(feature = "streaming")]
 pub(crate) use self::redactor::StreamRedactor;

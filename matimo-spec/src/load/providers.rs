@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::check::Provider;
 use super::file::{self, Files};
 use super::findings::Findings;
+use super::yaml::Node;
 use super::{Diagnostic, Report};
 use crate::find;
 
@@ -104,9 +105,24 @@ fn check(files: &Files<'_>, file: &Path, outer: &Provider) -> Option<(Option<Pro
             }
             Some(Provider::read(document, file, outer, &findings))
         }
+        Some([document]) if lacks_its_type(file, document) => {
+            let message = "this looks like a provider file, but it does not say so, and its tools would get nothing";
+            findings.error(document.at, message, "add the line `type: provider`, or give the file another name");
+            None
+        }
         Some(_) => return None,
     };
     Some((provider, findings.finish()))
+}
+
+fn has_usual_name(file: &Path) -> bool {
+    file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("provider"))
+}
+
+fn lacks_its_type(file: &Path, document: &Node<'_>) -> bool {
+    let has = |key: &&str| document.get(key).is_some();
+    let shared = ["authentication", "error_handling", "errors", "headers", "oauth", "success_when"];
+    has_usual_name(file) && shared.iter().any(has) && !["execution", "parameters"].iter().any(has)
 }
 
 /// The files in a folder that seem to be providers, sorted.
@@ -116,11 +132,14 @@ fn candidates(files: &Files<'_>, folder: &Path, takes_any_name: bool) -> Vec<Pat
     }
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let names = entries.map(|entry| PathBuf::from(entry.file_name())).filter(|name| {
-        let is_usual = name.file_stem().is_some_and(|stem| stem == "provider") || find::is_definition(name);
+        let is_usual = has_usual_name(name) || find::is_definition(name);
         let is_hidden = name.as_os_str().as_encoded_bytes().starts_with(b".");
         find::has_extension(name, &["yaml", "yml", "json"]) && (is_usual || takes_any_name && !is_hidden)
     });
-    let mut files: Vec<_> = names.map(|name| folder.join(name)).filter(|file| find::is_provider(file)).collect();
+    let mut files: Vec<_> = names
+        .map(|name| folder.join(name))
+        .filter(|file| takes_any_name && has_usual_name(file) || find::is_provider(file))
+        .collect();
     files.sort();
     files
 }

@@ -153,6 +153,16 @@ fn a_mistake_is_reported_once_in_the_provider_file_and_fails_its_tools() {
 }
 
 #[test]
+fn a_provider_file_without_its_type_is_not_passed_over() {
+    for start in ["", "type: Provider"] {
+        let provider = PROVIDER.replace("type: provider", start);
+        let report = check(&tree(&[("provider.yaml", provider), ("t.yaml", tool("", ""))]).1);
+        assert!(report.tools.is_empty() && report.diagnostics[0].message.contains("looks like a provider"));
+    }
+    only(check(&tree(&[("provider.yaml", "cloud: ours"), ("t.yaml", &tool("", ""))]).1));
+}
+
+#[test]
 fn an_inherited_credential_is_not_sent_to_a_host_that_a_caller_picks() {
     let tool = "name: t\nparameters: {url: {type: string, required: true}}\nexecution: {type: http, method: GET, url: '{url}'}";
     for provider in [PROVIDER, "type: provider\nauthentication: {type: aws_sigv4, service: s3}"] {
