@@ -243,6 +243,16 @@ async fn stored_tokens_are_useless_without_the_key_and_to_another_user() {
 }
 
 #[tokio::test]
+async fn a_token_folder_serves_unless_there_is_a_store_with_a_key() {
+    let (world, folder) = (World::new("", [tokens("1", 3600), tokens("2", 3600)]), tempfile::tempdir().unwrap());
+    let in_folder = || world.builder().token_folder(folder.path());
+    for client in [in_folder(), in_folder(), in_folder().token_key(KEY), world.builder().token_key(KEY)] {
+        world.call(&client.build().unwrap()).await.unwrap();
+    }
+    assert_eq!(world.presented(), ["access-1", "access-1", "access-2", "access-2"]);
+}
+
+#[tokio::test]
 async fn tokens_of_the_first_stored_format_still_open() {
     let world = World::new(USER, []);
     let yaml = "execution: {type: http, method: POST, url: MOCK/x}

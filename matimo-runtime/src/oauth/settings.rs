@@ -12,7 +12,9 @@ impl ClientBuilder {
         self
     }
 
-    /// Keeps OAuth tokens in files that only their owner can read, in place of the client's store.
+    /// Keeps OAuth tokens in files that only their owner can read, unless the client has both a store
+    /// and a [`token_key`](Self::token_key).
+    ///
     /// With [`default_token_folder`](crate::oauth::default_token_folder), a program uses the tokens
     /// of `matimo login`.
     pub fn token_folder(mut self, folder: impl Into<PathBuf>) -> Self {

@@ -8,6 +8,9 @@ use super::spelling::{Needle, Rarity, stands_alone};
 use super::{Secret, mask};
 use crate::json_text;
 
+/// How far JSON inside JSON strings is read as JSON. Beyond that it is masked as text.
+const MAX_JSON_IN_JSON: u8 = 4;
+
 /// What is being masked, which decides how much may be taken for a secret.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Subject {
@@ -98,17 +101,25 @@ impl<'a> Redactor<'a> {
 
     /// The text without its secrets, if it holds any. A JSON object or array stays one.
     pub fn replaced(self, text: &str) -> Option<String> {
-        if text.trim_start().starts_with(['{', '[']) && self.may_find(text) && json_text::is_valid(text) {
-            return Some(self.rewritten(text)).filter(|clean| clean != text);
+        self.replaced_at(text, 0)
+    }
+
+    fn replaced_at(self, text: &str, depth: u8) -> Option<String> {
+        if depth < MAX_JSON_IN_JSON
+            && text.trim_start().starts_with(['{', '['])
+            && self.may_find(text)
+            && json_text::is_valid(text)
+        {
+            return Some(self.rewritten(text, depth)).filter(|clean| clean != text);
         }
         self.bytes(text.as_bytes()).map(|clean| String::from_utf8_lossy(&clean).into_owned())
     }
 
-    fn rewritten(self, json: &str) -> String {
+    fn rewritten(self, json: &str, depth: u8) -> String {
         json_text::rewrite_scalars(json, |token| {
             let is_string = token.starts_with('"') && !json_text::is_key(json, token);
             let redactor = if is_string { self } else { self.for_structure() };
-            redactor.replaced(&json_text::unquote(token)).map(|clean| Value::String(clean).to_string())
+            redactor.replaced_at(&json_text::unquote(token), depth + 1).map(|clean| Value::String(clean).to_string())
         })
     }
 
@@ -121,7 +132,7 @@ impl<'a> Redactor<'a> {
     /// Masks JSON text, which stays valid and otherwise unchanged.
     pub fn json(self, json: &mut String) {
         match self.may_find(json) {
-            true if json_text::is_valid(json) => *json = self.rewritten(json),
+            true if json_text::is_valid(json) => *json = self.rewritten(json, 0),
             true => self.text(json),
             false => {}
         }

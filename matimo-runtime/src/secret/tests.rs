@@ -85,6 +85,13 @@ fn a_stream_is_masked_as_the_whole_would_be_wherever_it_is_divided() {
 }
 
 #[test]
+fn a_secret_is_masked_however_deep_json_is_quoted() {
+    let quote = |json: String, _| format!("[\"{}\"]", json.replace('\\', "\\u005c").replace('"', "\\u0022"));
+    let secret = "s3cret-value-0123";
+    assert!(!in_data(secret, &(0..300).fold(secret.to_owned(), quote)).contains("s3cret"));
+}
+
+#[test]
 fn a_mask_is_found_anywhere_in_an_argument() {
     let encoded = ["", "a", "ab"].map(|prefix| json!(STANDARD.encode(format!("{prefix}[redacted:KEY]"))));
     for argument in

@@ -148,7 +148,10 @@ impl<'a> Account<'a> {
     pub async fn access_token(&self) -> Result<Option<String>> {
         if !self.needs_user() {
             let Some(renewal) = self.application().await? else { return Ok(None) };
-            return renewal.access_token().await;
+            return match renewal.vault.get().await?.and_then(|record| record.fresh_token()) {
+                None => renewal.access_token().await,
+                token => Ok(token),
+            };
         }
         let vault = self.user_vault().await?;
         let Some(record) = vault.get().await? else { return Ok(None) };

@@ -70,6 +70,7 @@ impl TokenSettings {
     pub(super) fn vault(&self, storage: &Storage, name: String, is_replaceable: bool) -> Vault {
         let given = self.key.clone().map(KeySource::Given);
         let (storage, key) = match (&self.folder, given) {
+            (_, Some(key)) if self.has_shared_store => (storage, key),
             (Some(folder), key) => (folder, key.unwrap_or(KeySource::Folder)),
             (None, Some(key)) => (storage, key),
             (None, None) if self.has_shared_store && !is_replaceable => (storage, KeySource::Missing),
