@@ -24,6 +24,8 @@ mod microsoft;
 mod reply_size;
 #[cfg(feature = "rig")]
 pub mod rig;
+#[cfg(any(feature = "github", feature = "gmail", feature = "microsoft"))]
+mod step_reply;
 pub mod tools;
 
 #[doc(hidden)]

@@ -6,7 +6,7 @@ use matimo::tools::slack::send_channel_message;
 use matimo::{Client, Result, Value, json};
 
 /// Slack takes 50 blocks, and the heading and the last line need one each.
-const MOST_SLACK_LINES: usize = 48;
+const MAX_SLACK_LINES: usize = 48;
 
 pub struct Release<'a> {
     pub owner: &'a str,
@@ -33,7 +33,7 @@ pub async fn announce(release: &Release<'_>, client: &Client) -> Result<usize> {
     send_channel_message(post.blocks(blocks(&heading, &changes))).with(client).await?;
 
     let mail = send_email::Params::new().to(release.recipients).subject(&heading).body(html(&heading, &changes));
-    // A mail can't be taken back, so the tool asks. Whoever started the bot has already decided.
+    // A mail can't be taken back, so the tool requires approval. Whoever started the bot has already decided.
     send_email(mail.is_html(true)).approved().with(client).await?;
     Ok(changes.len())
 }
@@ -51,11 +51,7 @@ async fn closed_issues(release: &Release<'_>, client: &Client) -> Result<Vec<Cha
         let issue = issue?;
         let was_dropped = matches!(issue.state_reason.as_deref(), Some("not_planned" | "duplicate"));
         if issue.pull_request.is_none() && !was_dropped {
-            changes.push(Change {
-                number: issue.number.unwrap_or_default(),
-                title: escape(&issue.title.unwrap_or_default()),
-                url: escape(&issue.html_url.unwrap_or_default()),
-            });
+            changes.push(Change { number: issue.number, title: escape(&issue.title), url: escape(&issue.html_url) });
         }
     }
     Ok(changes)
@@ -64,7 +60,7 @@ async fn closed_issues(release: &Release<'_>, client: &Client) -> Result<Vec<Cha
 fn blocks(heading: &str, changes: &[Change]) -> Vec<Value> {
     // Without `verbatim`, Slack would turn a plain `@here` into a mention.
     let line = |text: String| json!({"type": "section", "text": {"type": "mrkdwn", "text": text, "verbatim": true}});
-    let (shown, rest) = changes.split_at(changes.len().min(MOST_SLACK_LINES));
+    let (shown, rest) = changes.split_at(changes.len().min(MAX_SLACK_LINES));
     let mut blocks = vec![json!({"type": "header", "text": {"type": "plain_text", "text": heading}})];
     blocks.extend(shown.iter().map(|Change { number, title, url }| line(format!("<{url}|#{number}> {title}"))));
     blocks.extend((!rest.is_empty()).then(|| line(format!("and {} more", rest.len()))));

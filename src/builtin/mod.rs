@@ -16,8 +16,8 @@ pub(crate) fn size(count: i64) -> usize {
 }
 
 /// A count for an output.
-pub(crate) fn count(size: usize) -> Option<i64> {
-    size.try_into().ok()
+pub(crate) fn count(size: usize) -> i64 {
+    size.try_into().unwrap_or(i64::MAX)
 }
 
 /// Ends a sync handler that no one is waiting for.

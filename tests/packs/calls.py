@@ -31,9 +31,11 @@ class Request:
 
 @dataclass(frozen=True)
 class Tool:
+    pack: str
     name: str
     definition: dict
     requests: list[Request]
+    is_step: bool
 
 
 def matimo(*arguments):
@@ -50,13 +52,18 @@ def http_tools(pack):
         definition = yaml.safe_load(file.read_text(encoding="utf-8"))
         if definition.get("execution", {}).get("type") == "http":
             requests = [dry_run(file, definition["name"], arguments) for arguments in argument_sets(definition)]
-            tools.append(Tool(definition["name"], definition, requests))
+            tools.append(Tool(pack, definition["name"], definition, requests, is_step(file)))
     assert tools, f"{pack} has no HTTP tools"
     return tools
 
 
+def is_step(file):
+    return file.parent.name == "steps"
+
+
 def dry_run(file, name, arguments):
-    sent = matimo("run", name, "--tools", file, "--args", json.dumps(arguments), "--dry-run")["data"]
+    source = ["--tools", file] if is_step(file) else ["--pack", file.parts[1]]
+    sent = matimo("run", name, *source, "--args", json.dumps(arguments), "--dry-run")["data"]
     url, body = urlsplit(sent["url"]), sent.get("body")
     content_type = sent["headers"].get("content-type", "").split(";")[0] or None
     if content_type == "application/x-www-form-urlencoded":
@@ -98,22 +105,3 @@ def samples(schema):
         case _:
             values = []
     return values + [None] * schema.get("nullable", False)
-
-
-def output_fields(schema, path=()):
-    """Each field of an output schema, as its path and type. `None` in a path is an array's item."""
-    if path:
-        yield path, schema["type"]
-    for name, inner in schema.get("properties", {}).items():
-        yield from output_fields(inner, (*path, name))
-    if "items" in schema:
-        yield from output_fields(schema["items"], (*path, None))
-
-
-def reply_fields(tool):
-    """What a tool expects in a reply: its typed output, and whatever its paging reads."""
-    yield from output_fields(tool.definition.get("output_schema", {}))
-    pagination = tool.definition["execution"].get("pagination", {})
-    for key, kind in [("items", "array"), ("next", "string"), ("has_more", "boolean"), ("total", "integer")]:
-        if key in pagination:
-            yield tuple(pagination[key].split("/")[1:]), kind

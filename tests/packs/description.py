@@ -79,19 +79,38 @@ class Description:
         validator = Draft202012Validator({**schema, "components": self.document["components"]})
         return [f"{place}{error.json_path[1:]}: {error.message:.200}" for error in validator.iter_errors(value)]
 
-    def reply_types(self, request, path):
-        """The types that a successful reply may have at this path, or `None` if its fields are not described."""
+    def reply_facts(self, request, field):
+        """What the description says of a successful reply's field, or `None` if it describes no fields."""
         responses = self.operation(request)[0]["responses"]
         replies = [self.resolve(reply) for status, reply in responses.items() if status.startswith("2")]
         schemas = [reply.get("content", {}).get("application/json", {}).get("schema", {}) for reply in replies]
-        schemas = list(self.variants(schemas))
-        if not any("properties" in schema or "items" in schema for schema in schemas):
+        if not any("properties" in schema or "items" in schema for schema in self.variants(schemas)):
             return None
-        for key in path:
-            inner = [it.get("items") if key is None else it.get("properties", {}).get(key) for it in schemas]
-            schemas = list(self.variants(filter(None, inner)))
+        for key in field.path:
+            parents, forms = schemas, self.variants(schemas)
+            inner = [it.get("items") if key is None else it.get("properties", {}).get(key) for it in forms]
+            schemas = list(filter(None, inner))
+        schemas = list(self.variants(schemas))
         kinds = [schema.get("type", []) for schema in schemas]
-        return {kind for some in kinds for kind in (some if isinstance(some, list) else [some])}
+        kinds = {kind for some in kinds for kind in (some if isinstance(some, list) else [some])}
+        choices = {choice for schema in schemas for choice in schema.get("enum", [])} - {None}
+        facts = {
+            "present": field.kind in kinds and not (field.choices and choices and choices != set(field.choices)),
+            "always": all(self.requires(parent, key) for parent in filter(None, parents)) and "null" not in kinds,
+            "nullable": "null" in kinds,
+        }
+        return {fact for fact, holds in facts.items() if holds}
+
+    def requires(self, schema, key):
+        """Whether every object that fits the schema has this key."""
+        schema = self.resolve(schema)
+        forms = schema.get("oneOf", []) + schema.get("anyOf", [])
+        return (
+            key in schema.get("required", [])
+            or schema.get("type") == "null"
+            or any(self.requires(part, key) for part in schema.get("allOf", []))
+            or (bool(forms) and all(self.requires(form, key) for form in forms))
+        )
 
     def variants(self, schemas):
         for schema in map(self.resolve, schemas):

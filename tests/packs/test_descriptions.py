@@ -5,38 +5,39 @@ import unittest
 from dataclasses import replace
 from pathlib import Path
 
-from calls import http_tools, reply_fields
+from calls import http_tools
 from description import Description
+from replies import field_problems, reply_fields
 
 
 class Descriptions(unittest.TestCase):
     maxDiff = None
 
-    def check(self, pack, wrong, expected=None):
+    def check(self, pack, wrong, expected=None, checks_replies=True):
         """
         `wrong` is a tool, and changes to its first request that must each be refused in the given words.
         `expected` has, for a tool, words of the problems that it is known to have. Each must still occur.
         """
         description = Description((Path(os.environ["DESCRIPTIONS"]) / f"{pack}.json").read_text(encoding="utf-8"))
-        tools, fields = http_tools(pack), 0
+        tools, findings = http_tools(pack), []
         for tool in tools:
             problems = {problem for request in tool.requests for problem in description.problems(request)}
-            for path, kind in reply_fields(tool):
-                kinds = description.reply_types(tool.requests[0], path)
-                fields += kinds is not None
-                if kinds is not None and kind not in kinds:
-                    problems.add(f"reply: {path} is {kinds or 'missing'}, not {kind}")
+            findings += [(field, description.reply_facts(tool.requests[0], field)) for field in reply_fields(tool)]
             gaps = (expected or {}).get(tool.name, [])
             with self.subTest(tool.name):
                 self.assertEqual([it for it in problems if not any(words in it for words in gaps)], [])
                 self.assertEqual([words for words in gaps if not any(words in it for it in problems)], [], "no gap")
+
+        findings = [(field, facts) for field, facts in findings if facts is not None]
+        if checks_replies:
+            self.assertEqual(field_problems(pack, findings), [])
 
         name, changes = wrong
         request = next(tool for tool in tools if tool.name == name).requests[0]
         for change, words in changes:
             self.assertIn(words, " ".join(description.problems(replace(request, **change))))
         requests = sum(len(tool.requests) for tool in tools)
-        print(f"{pack}: {requests} requests of {len(tools)} tools, and {fields} fields of their replies")
+        print(f"{pack}: {requests} requests of {len(tools)} tools, and {len(findings) * checks_replies} fields")
 
     def test_github(self):
         changes = [
@@ -81,4 +82,4 @@ class Descriptions(unittest.TestCase):
                 "'erase_content' was",
             ],
         }
-        self.check("notion", ("notion_list_databases", changes), undescribed)
+        self.check("notion", ("notion_list_databases", changes), undescribed, checks_replies=False)

@@ -9,8 +9,9 @@ from typing import get_args, get_type_hints
 from urllib.parse import parse_qs, unquote
 
 import httpx
-from calls import http_tools, reply_fields
+from calls import http_tools
 from hubspot_sdk import HubSpot, omit
+from replies import field_problems, reply_fields
 
 OURS, THE_SDKS = "2026-09", "2026-03"
 VERBS = {("GET", 0): "list", ("POST", 0): "create", ("GET", 1): "get", ("PATCH", 1): "update", ("DELETE", 1): "delete"}
@@ -60,13 +61,20 @@ def made_by_the_sdk(request):
     return made.method, origin, unquote(path), parse_qs(query), body
 
 
-def has_field(model, path):
-    if not path:
-        return True
+def declarations(model, path):
+    """The fields of the SDK's models at this path."""
     if path[0] is None or not hasattr(model, "model_fields"):
-        return any(has_field(inner, path[path[0] is None :]) for inner in get_args(model))
-    fields = model.model_fields.items()
-    return any((it.alias or name) == path[0] and has_field(it.annotation, path[1:]) for name, it in fields)
+        rest = path[path[0] is None :]
+        return [it for inner in get_args(model) for it in declarations(inner, rest)] if rest else []
+    fields = [it for name, it in model.model_fields.items() if (it.alias or name) == path[0]]
+    if path[1:] in [(), (None,)]:
+        return fields
+    return [inner for it in fields for inner in declarations(it.annotation, path[1:])]
+
+
+def facts(model, path):
+    found = declarations(model, path)
+    return ({"present"} if found else set()) | ({"always"} if all(it.is_required() for it in found) else set())
 
 
 class HubSpotSdk(unittest.TestCase):
@@ -77,19 +85,18 @@ class HubSpotSdk(unittest.TestCase):
         self.assertEqual(ours, made_by_the_sdk(request))
 
     def test_hubspot(self):
-        tools, fields = http_tools("hubspot"), 0
+        tools, findings = http_tools("hubspot"), []
         for tool in tools:
             with self.subTest(tool.name):
                 for request in tool.requests:
                     self.check(request)
                 reply = get_type_hints(counterpart(tool.requests[0])[0])["return"]
-                paths = [path for path, _ in reply_fields(tool)]
-                self.assertEqual([path for path in paths if not has_field(reply, path)], [])
-                self.assertFalse(has_field(reply, ("no_such_field",)))
-                fields += len(paths)
+                findings += [(field, facts(reply, field.path)) for field in reply_fields(tool)]
+                self.assertEqual(declarations(reply, ("no_such_field",)), [])
+        self.assertEqual(field_problems("hubspot", findings), [])
 
         listing = next(tool for tool in tools if tool.name == "hubspot-list-deals").requests[0]
         for change in [{"query": {"count": ["1"]}}, {"query": {"properties": ["a", "b"]}}]:
             self.assertRaises((AssertionError, TypeError), self.check, replace(listing, **change))
         requests = sum(len(tool.requests) for tool in tools)
-        print(f"hubspot's SDK: {requests} requests of {len(tools)} tools, and {fields} fields")
+        print(f"hubspot's SDK: {requests} requests of {len(tools)} tools, and {len(findings)} fields")

@@ -8,7 +8,8 @@ import unittest
 from dataclasses import replace
 from pathlib import Path
 
-from calls import http_tools, reply_fields
+from calls import http_tools
+from replies import field_problems, reply_fields
 
 PRELUDE = """\
 import type { WebClient } from "@slack/web-api";
@@ -24,6 +25,8 @@ declare function send<T>(arguments_: T): void;
 type Get<T, K> = T extends unknown ? (K extends keyof T ? NonNullable<T[K]> : never) : never;
 type Item<T> = T extends (infer I)[] ? I : never;
 type Has<T, Kind> = [Extract<T, Kind>] extends [never] ? false : true;
+type Always<T, K extends string> = [T] extends [Record<K, {}>] ? true : false;
+type Nullable<T, K> = Has<T extends unknown ? (K extends keyof T ? T[K] : never) : never, null>;
 """
 TYPES = {"string": "string", "integer": "number", "boolean": "boolean", "array": "unknown[]", "object": "object"}
 NOTION_ENDPOINTS = """
@@ -122,36 +125,51 @@ def mailchimp_endpoints():
         yield f"{method} /3.0" + re.sub(r"\{.*?\}", "[^/]+", path), set(re.findall(r"'(\w+)':", query))
 
 
+def field_claims(reply, field):
+    """For each fact about a field, a statement that compiles only if the fact holds."""
+    value = reply
+    for key in field.path:
+        parent, value = value, f"Item<{value}>" if key is None else f"Get<{value}, {json.dumps(key)}>"
+    name = json.dumps(key or "")
+    tests = {
+        "present": f"Has<{value}, {TYPES[field.kind]}>",
+        "always": f"Always<{parent}, {name}>",
+        "nullable": f"Nullable<{parent}, {name}>",
+    }
+    return {fact: f"send<{test}>(true);" for fact, test in tests.items()}
+
+
 class SdkTypes(unittest.TestCase):
     maxDiff = None
 
-    def check(self, pack, call, wrong, mistyped=()):
+    def check(self, pack, call, wrong, mistyped=(), wrong_fields=()):
         """
         `wrong` is a tool, and bodies for its first request that must each be refused.
-        `mistyped` has words of the lines that the types are known to refuse wrongly.
+        `mistyped` has words of the lines that the types are known to refuse wrongly, and `wrong_fields`
+        what they wrongly say of replies.
         """
-        tools, lines = http_tools(pack), []
+        tools, lines, claims = http_tools(pack), [], []
         for tool in tools:
             lines += [f"/* {tool.name} */ {call(tool, request)[0]}" for request in tool.requests]
-            for path, kind in reply_fields(tool):
-                field = call(tool, tool.requests[0])[1]
-                for key in path:
-                    field = f"Item<{field}>" if key is None else f"Get<{field}, {json.dumps(key)}>"
-                lines.append(f"/* {tool.name} {path} */ send<Has<{field}, {TYPES[kind]}>>(true);")
+            claims += [(field, field_claims(call(tool, tool.requests[0])[1], field)) for field in reply_fields(tool)]
         tool = next(tool for tool in tools if tool.name == wrong[0])
         mistakes = [call(tool, replace(tool.requests[0], body=body))[0] for body in wrong[1]]
         mistakes.append(f"send<Has<Get<{call(tool, tool.requests[0])[1]}, 'no_such_field'>, string>>(true);")
 
         known = [line for line in lines if any(words in line for words in mistyped)]
-        source = PRELUDE.splitlines() + lines + mistakes
+        questions = sorted({claim for _, by_fact in claims for claim in by_fact.values()})
+        source = PRELUDE.splitlines() + lines + mistakes + questions
         with open(f"{os.environ['DESCRIPTIONS']}/{pack}.ts", "w", encoding="utf-8") as file:
             file.write("\n".join(source))
         options = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "--pretty", "false"]
         report = run("node", "node_modules/typescript/bin/tsc", *options, f"{pack}.ts").stdout
         refused = sorted({int(line) for line in re.findall(rf"^{pack}\.ts\((\d+),", report, re.MULTILINE)})
-        self.assertEqual([source[line - 1] for line in refused], known + mistakes, report)
-        requests = sum(len(tool.requests) for tool in tools)
-        print(f"{pack}'s SDK: {requests} requests of {len(tools)} tools, and {len(lines) - requests} fields")
+        refused = [source[line - 1] for line in refused]
+        untrue = set(refused).intersection(questions)
+        self.assertEqual([line for line in refused if line not in untrue], known + mistakes, report)
+        findings = [(field, {fact for fact, it in by_fact.items() if it not in untrue}) for field, by_fact in claims]
+        self.assertEqual(field_problems(pack, findings), list(wrong_fields))
+        print(f"{pack}'s SDK: {len(lines)} requests of {len(tools)} tools, and {len(claims)} fields")
 
     def test_slack(self):
         bodies = [{"channel": "C1", "text": "hi", "block": []}, {"text": "hi"}]
@@ -188,4 +206,5 @@ class SdkTypes(unittest.TestCase):
 
         bodies = [{"email": "a@example.com"}, {"email_address": "a@example.com", "status": "archived"}]
         # The types are the community's, and have text for these two numbers.
-        self.check("mailchimp", call, ("mailchimp-add-list-member", bodies), ['"web_id"', '"template"'])
+        web_id = "Campaign.web_id is in no reply as integer"
+        self.check("mailchimp", call, ("mailchimp-add-list-member", bodies), ['"template"'], [web_id])

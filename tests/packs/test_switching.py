@@ -20,7 +20,7 @@ def definitions(root):
     for file in root.rglob("definition.yaml"):
         written = yaml.safe_load(file.read_text(encoding="utf-8"))
         if "execution" in written:
-            checked = matimo("show", written["name"], "--tools", file)
+            checked = matimo("show", written["name"], "--tools", root)
             names = {parameter["name"] for parameter in checked["parameters"]}
             parameters = {name: it for name, it in (written.get("parameters") or {}).items() if name in names}
             found[written["name"]] = {**written, "parameters": parameters, "credentials": checked["credentials"]}

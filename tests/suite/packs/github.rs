@@ -1,5 +1,5 @@
 use matimo::tools::github;
-use matimo::{ErrorCode, Value, json};
+use matimo::{Effect, ErrorCode, Value, json};
 
 use super::{Case, Service, all_items};
 use crate::support::{Reply, Server};
@@ -21,6 +21,16 @@ fn service() -> Service {
         ],
         failure: (Reply::json(missing).status(404), ErrorCode::ExecutionFailed, "Not Found"),
     }
+}
+
+/// An issue with the fields that GitHub always sends.
+pub fn issue(number: u32, title: &str) -> Value {
+    let time = "2026-01-01T00:00:00Z";
+    json!({
+        "id": 4_000_000_000_u64, "number": number, "title": title, "state": "closed", "user": null, "labels": [{"name": "bug"}],
+        "html_url": format!("https://github.com/acme/widgets/issues/{number}"), "comments": 0,
+        "repository_url": "https://api.github.com/repos/acme/widgets", "created_at": time, "updated_at": time,
+    })
 }
 
 fn in_repository(mut arguments: Value) -> Value {
@@ -87,7 +97,8 @@ fn repositories() -> Vec<Case> {
     let settings = json!({"org": "acme", "name": "widgets", "description": "Parts", "private": false,
         "has_issues": false, "has_wiki": false, "has_downloads": false, "auto_init": true, "license_template": "mit",
         "gitignore_template": "Rust"});
-    let created = || json!({"id": 7, "full_name": "acme/widgets"});
+    let created = || json!({"id": 7, "name": "widgets", "full_name": "acme/widgets", "private": true, "fork": false,
+        "html_url": "https://github.com/acme/widgets"});
     vec![
         read("github-get-repository", "", json!({})),
         list_at("github-list-repositories", "/orgs/acme/repos",
@@ -179,13 +190,28 @@ async fn every_tool_keeps_to_the_contract() {
 }
 
 #[tokio::test]
-async fn typed_issues_can_be_told_from_pull_requests() {
-    let page = json!([{"number": 1, "body": null, "labels": [{"name": "bug"}]}, {"number": 2, "pull_request": {}}]);
-    let server = Server::replying([Reply::json(page)]);
-    let params = github::list_issues::Params::new().owner("acme").repo("widgets");
-    let issues = github::list_issues(params).with(&service().client(&server)).await.unwrap().into_output();
-    assert_eq!(issues[0].labels.as_ref().unwrap()[0].name.as_deref(), Some("bug"));
-    assert_eq!(issues.iter().map(|issue| issue.pull_request.is_some()).collect::<Vec<_>>(), [false, true]);
+async fn every_tool_gives_the_same_type_of_issue() {
+    use github::types::{Issue, State};
+
+    let found = json!({"total_count": 1, "incomplete_results": false, "items": [issue(1, "A")]});
+    let server = Server::replying([issue(1, "A"), json!([issue(1, "A")]), found].map(Reply::json));
+    let client = service().client(&server);
+    let get = github::get_issue::Params::new().owner("acme").repo("widgets").issue_number(1);
+    let one: Issue = github::get_issue(get).with(&client).await.unwrap().into_output();
+    let list = github::list_issues::Params::new().owner("acme").repo("widgets");
+    let listed: Vec<Issue> = github::list_issues(list).with(&client).await.unwrap().into_output();
+    let search = github::search_issues::Params::new().query("A");
+    let searched: Vec<Issue> = github::search_issues(search).with(&client).await.unwrap().into_output().items;
+    assert_eq!([&listed[0], &searched[0]], [&one; 2]);
+    assert_eq!((one.number, one.state, &*one.labels[0].name, one.user), (1, State::Closed, "bug", None));
+}
+
+#[tokio::test]
+async fn a_repository_whose_reply_does_not_fit_is_known_to_exist() {
+    let server = Server::replying([Reply::json(json!({"id": 7})).status(201)]);
+    let call = github::create_repository(github::create_repository::Params::new().name("widgets")).approved();
+    let error = call.with(&service().client(&server)).await.unwrap_err();
+    assert_eq!((error.code(), error.effect()), (ErrorCode::UnexpectedReply, Effect::Applied));
 }
 
 #[tokio::test]

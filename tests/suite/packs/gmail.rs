@@ -123,8 +123,8 @@ fn cases() -> Vec<Case> {
                 "message_id": "<2@example.com>", "references": "<1@example.com> <2@example.com>",
                 "html": "<b>Да</b> &amp; yes???>>>", "attachments": ["menu.pdf"]})),
         in_mailbox("gmail-read-message", "GET /messages/m2?format=raw", json!({"messageId": "m2"}))
-            .replies(json!({"raw": URL_SAFE.encode(ALTERNATIVES)}))
-            .returns(json!({"text": "Plain", "attachments": []})),
+            .replies(json!({"id": "m2", "threadId": "t2", "raw": URL_SAFE.encode(ALTERNATIVES)}))
+            .returns(json!({"threadId": "t2", "text": "Plain", "attachments": []})),
         in_mailbox("gmail-get-attachment", "GET /messages/m1/attachments/a1",
             json!({"messageId": "m1", "attachmentId": "a1"})).replies(json!({"size": 2, "data": "-_8="})),
         in_mailbox("gmail-list-labels", "GET /labels", json!({})).replies(json!({"labels": [{"id": "INBOX"}]})),
@@ -155,15 +155,15 @@ async fn a_typed_attachment_is_bytes() {
 async fn a_rate_limit_in_a_403_is_waited_out() {
     let limit =
         json!({"error": {"code": 403, "errors": [{"domain": "usageLimits", "reason": "userRateLimitExceeded"}]}});
-    let server = Server::replying([Reply::json(limit).status(403), Reply::json(json!({"id": "m1"}))]);
+    let server = Server::replying([Reply::json(limit).status(403), Reply::json(json!({"id": "m1", "threadId": "t1"}))]);
     let params = gmail::send_email::Params::new().to("a@example.com").subject("s").body("b");
     let sent = gmail::send_email(params).approved().with(&service().client(&server)).await.unwrap();
-    assert_eq!((sent.id.as_deref(), server.take().len()), (Some("m1"), 2));
+    assert_eq!((&*sent.id, server.take().len()), ("m1", 2));
 }
 
 #[tokio::test]
 async fn a_label_is_no_way_to_the_trash_without_approval() {
-    let server = Server::start();
+    let server = Server::replying([Reply::json(json!({"id": "m1", "threadId": "t1"}))]);
     for (label, is_sent) in [("TRASH", false), ("SPAM", false), ("Label_7", true), ("CATEGORY_SOCIAL", true)] {
         let params = gmail::modify_labels::Params::new().message_id("m1").add_label_ids(["INBOX", label]);
         let outcome = gmail::modify_labels(params).with(&service().client(&server)).await;

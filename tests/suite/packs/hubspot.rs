@@ -19,7 +19,8 @@ fn service() -> Service {
 }
 
 fn record(id: &str) -> Value {
-    json!({"id": id, "properties": {"name": null}, "createdAt": "2027-01-01T00:00:00Z", "archived": false})
+    let time = "2027-01-01T00:00:00Z";
+    json!({"id": id, "properties": {"name": null}, "createdAt": time, "updatedAt": time, "archived": false})
 }
 
 fn first_page() -> Value {

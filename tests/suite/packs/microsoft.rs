@@ -148,7 +148,7 @@ async fn a_file_comes_from_another_host_that_never_sees_the_token() {
     let graph = Server::replying([Reply::json(json!({"size": 6, "file": {}})), moved]);
     let params = microsoft::ms_read_file::Params::new().drive_id("D1").item_id("I1");
     let file = microsoft::ms_read_file(params).with(&service().client(&graph)).await.unwrap();
-    assert_eq!((file.content.as_deref(), file.content_encoding.as_deref()), (Some("héllo"), Some("text")));
+    assert_eq!((&*file.content, &*file.content_encoding), ("héllo", "text"));
     assert_eq!(store.only().header("authorization"), None);
 }
 

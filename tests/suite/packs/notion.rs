@@ -57,7 +57,7 @@ fn tables() -> Vec<Case> {
         query
     };
     let later = with("start_cursor", "c2", query.clone());
-    let database = json!({"data_sources": [{"id": "s1", "name": "Tasks"}]});
+    let database = json!({"id": "d1", "data_sources": [{"id": "s1", "name": "Tasks"}]});
     let sort = |direction| json!({"timestamp": "last_edited_time", "direction": direction});
     vec![
         listing("notion_search", json!({"query": "Plan", "filter_object": {"value": "page"}, "page_size": 1,
@@ -122,7 +122,7 @@ async fn every_tool_keeps_to_the_contract() {
 
 #[tokio::test]
 async fn one_of_several_data_sources_is_never_picked_for_the_caller() {
-    let database = json!({"data_sources": [{"id": "s1", "name": "Tasks"}, {"id": "s2", "name": "Bugs"}]});
+    let database = json!({"id": "d1", "data_sources": [{"id": "s1", "name": "Tasks"}, {"id": "s2", "name": "Bugs"}]});
     let server = Server::replying([Reply::json(database)]);
     let call = notion::query_database(notion::query_database::Params::new().database_id("d1"));
     let error = call.with(&service().client(&server)).await.unwrap_err();
@@ -135,7 +135,7 @@ async fn a_write_that_met_an_overloaded_service_is_sent_again() {
     let overloaded = error(529, "service_overload").header("retry-after", "0");
     let server = Server::replying([overloaded, Reply::json(json!({"id": "c1"}))]);
     let call = notion::create_comment(notion::create_comment::Params::new().discussion_id("d1").markdown("Yes"));
-    assert_eq!(call.with(&service().client(&server)).await.unwrap().id.as_deref(), Some("c1"));
+    assert_eq!(call.with(&service().client(&server)).await.unwrap().id, "c1");
     assert_eq!(server.take().len(), 2);
 }
 
@@ -147,7 +147,7 @@ async fn a_query_that_was_cut_short_does_not_pass_for_the_whole() {
     let server = Server::replying([first, last].map(Reply::json));
     let call = notion::query_data_source(notion::query_data_source::Params::new().data_source_id("s1"));
     let mut rows = call.with(&service().client(&server)).items();
-    assert_eq!(rows.next().await.unwrap().unwrap().id.as_deref(), Some("a"));
+    assert_eq!(rows.next().await.unwrap().unwrap().id, "a");
     assert!(rows.next().await.unwrap().unwrap_err().message().contains("query_result_limit_reached"));
 }
 

@@ -6,23 +6,26 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use mail_parser::MessageParser;
 use matimo::{Client, Result, Value, json};
 
+use super::github::issue;
 use crate::support::{Received, Reply, Server};
 
-fn issue(number: u32, title: &str) -> Value {
-    json!({"number": number, "title": title, "html_url": format!("https://github.com/acme/widgets/issues/{number}")})
+fn issue_with(number: u32, key: &str, value: Value) -> Value {
+    let mut issue = issue(number, "Left out");
+    issue[key] = value;
+    issue
 }
 
 /// What the bot returned, and what GitHub, Slack and Gmail received.
 async fn run(last_page: Reply) -> (Result<usize>, [Vec<Received>; 3]) {
     let first_page = json!([
         issue(1, "Escape <!channel> & co"),
-        {"number": 2, "title": "A pull request", "pull_request": {}},
-        {"number": 3, "title": "Dropped", "state_reason": "not_planned"},
+        issue_with(2, "pull_request", json!({})),
+        issue_with(3, "state_reason", json!("not_planned")),
     ]);
     let next = r#"<https://api.github.com/repositories/7/issues?page=2>; rel="next""#;
     let github = Server::replying([Reply::json(first_page).header("link", next), last_page]);
-    let slack = Server::replying([Reply::json(json!({"ok": true, "ts": "1.2"}))]);
-    let gmail = Server::replying([Reply::json(json!({"id": "m1"}))]);
+    let slack = Server::replying([Reply::json(json!({"ok": true, "channel": "C1", "ts": "1.2"}))]);
+    let gmail = Server::replying([Reply::json(json!({"id": "m1", "threadId": "t1"}))]);
     let mut client = Client::builder().environment(false);
     for (origin, credential, server) in [
         ("https://api.github.com", "GITHUB_TOKEN", &github),

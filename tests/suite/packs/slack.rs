@@ -156,7 +156,7 @@ async fn a_typed_message_gives_its_ts() {
     let server = Server::replying([Reply::json(sent())]);
     let call = slack::send_channel_message(Params::new().channel("#general").text("hi"));
     let sent = call.with(&service().client(&server)).await.unwrap();
-    assert_eq!(sent.ts.as_deref(), Some(TS));
+    assert_eq!(sent.ts, TS);
     assert_eq!(server.only().json(), json!({"channel": "#general", "text": "hi"}));
 }
 

@@ -51,7 +51,7 @@ fn expression(params: &Params) -> Result<String> {
 fn exactly(value: &BigRational) -> Output {
     let result = nearest(value);
     let exact = result.and_then(|result| decimal::parse(&result.to_string())).as_ref() == Some(value);
-    Output { result, exact: Some(exact), exact_value: (!exact).then(|| decimal::spell(value)), margin: None }
+    Output { result, exact, exact_value: (!exact).then(|| decimal::spell(value)), margin: None }
 }
 
 /// Gives the shortest decimal that the answer may be, so that every digit means something.
@@ -69,7 +69,7 @@ fn approximately(answer: &Interval) -> Result<Output> {
     let margin = margin.max(result.as_f64().abs() * f64::EPSILON);
     // One digit, and never less than the true margin.
     let margin: f64 = format!("{:.0e}", margin * 1.5).parse().map_err(Error::failed)?;
-    Ok(Output { result: Some(result), exact: Some(false), exact_value: None, margin: Some(margin.into()) })
+    Ok(Output { result: Some(result), exact: false, exact_value: None, margin: Some(margin.into()) })
 }
 
 fn nearest(value: &BigRational) -> Option<Number> {

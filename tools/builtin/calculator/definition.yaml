@@ -24,6 +24,7 @@ parameters:
 execution: {type: function, code: ./calculator.rs, timeout: 10000}
 output_schema:
   type: object
+  required: [exact]
   properties:
     result: {type: number, description: 'The answer, or the nearest number to it. Absent when no 64-bit number is near.'}
     exact: {type: boolean, description: 'Whether `result` is precisely the answer, after any rounding that was asked for.'}

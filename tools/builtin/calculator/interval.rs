@@ -6,7 +6,7 @@ use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
 /// The longest numerator or denominator: about 4,900 digits.
-const MOST_BITS: u64 = 16_384;
+const MAX_BITS: u64 = 16_384;
 /// How many floats a result of the platform's math library may be from the truth.
 const LIBRARY_ERROR: usize = 2;
 
@@ -66,7 +66,7 @@ impl Interval {
 
     /// Gives up exactness where keeping it would take ever longer.
     pub fn bounded(self) -> Result<Self> {
-        if bits(&self.low).max(bits(&self.high)) <= MOST_BITS { Ok(self) } else { Self::around(&self.floats()?) }
+        if bits(&self.low).max(bits(&self.high)) <= MAX_BITS { Ok(self) } else { Self::around(&self.floats()?) }
     }
 
     pub fn negated(&self) -> Self {
@@ -116,7 +116,7 @@ impl Interval {
         let is_odd = whole.bit(0);
         let base = if is_odd { self.clone() } else { self.absolute() };
         let longest = bits(&base.low).max(bits(&base.high));
-        match whole.to_i32().filter(|small| u64::from(small.unsigned_abs()) * (longest - 1) <= MOST_BITS) {
+        match whole.to_i32().filter(|small| u64::from(small.unsigned_abs()) * (longest - 1) <= MAX_BITS) {
             Some(small) => Ok(base.map(|end| end.pow(small))),
             None if base.high.is_negative() => Ok(base.negated().float_power(exponent)?.negated()),
             None if base.low.is_negative() => Err(out_of_range()),

@@ -30,6 +30,7 @@ parameters:
 execution: {type: function, code: ./edit.rs, confirms: true}
 output_schema:
   type: object
+  required: [filePath, linesAffected, newLineCount]
   properties:
     filePath: {type: string}
     linesAffected: {type: integer, description: 'The lines removed, or else the lines added.'}

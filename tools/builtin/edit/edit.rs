@@ -29,10 +29,11 @@ fn create(params: &Params, content: &str, context: &Context) -> Result<Output> {
     write::create(&place, content.as_bytes()).map_err(|error| place.error(error))?;
     let line_count = count(lines(content).count());
     Ok(Output {
-        file_path: Some(place.to_string()),
+        file_path: place.to_string(),
         lines_affected: line_count,
         new_line_count: line_count,
-        ..Output::default()
+        previous_content: None,
+        backup_path: None,
     })
 }
 
@@ -62,7 +63,7 @@ fn edit(params: &Params, added: &str, context: &Context) -> Result<Output> {
         (params.backup == Some(true)).then(|| write::backup(place, file, &bytes)).transpose().map_err(named)?;
     write::replace(place, file, &bytes, &text.encode(&edited)).map_err(named)?;
     Ok(Output {
-        file_path: Some(place.to_string()),
+        file_path: place.to_string(),
         lines_affected: count(lines(if removed.is_empty() { change.added } else { removed }).count()),
         previous_content: (!removed.is_empty()).then(|| removed.to_owned()),
         new_line_count: count(lines(&edited).count()),

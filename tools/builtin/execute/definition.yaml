@@ -24,6 +24,7 @@ parameters:
 execution: {type: function, code: ./execute.rs, confirms: true, timeout: 601000}
 output_schema:
   type: object
+  required: [stdout, stderr, exitCode, duration]
   properties:
     stdout: {type: string}
     stderr: {type: string}

@@ -16,13 +16,14 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
     let place = Place::find(&context, "cwd", params.cwd.as_deref().unwrap_or("."))?;
     context.confirm(format!("Run {program:?} with the arguments {args:?} in {}", place.describe()))?;
     let folder = place.absolute();
+    // It holds a file descriptor, and the command may run for minutes.
+    drop(place);
     let folder = folder.to_str().ok_or_else(|| Error::invalid_parameter("cwd", "leads to a path that is not UTF-8"))?;
     let ended = context.run_with_timeout(&program, &args, Some(folder), timeout(params.timeout)).await?;
     let mut output: Output = serde_json::from_str(ended.raw())?;
-    if let (Some(room), Some(stdout), Some(stderr)) = (room_for_model(&context), &mut output.stdout, &mut output.stderr)
-    {
-        keep_both_ends(stderr, room.saturating_sub(json_size(stdout)).max(room / 2));
-        keep_both_ends(stdout, room.saturating_sub(json_size(stderr)));
+    if let Some(room) = room_for_model(&context) {
+        keep_both_ends(&mut output.stderr, room.saturating_sub(json_size(&output.stdout)).max(room / 2));
+        keep_both_ends(&mut output.stdout, room.saturating_sub(json_size(&output.stderr)));
     }
     Ok(output)
 }

@@ -20,6 +20,7 @@ parameters:
 execution: {type: function, code: ./read.rs, confirms: true}
 output_schema:
   type: object
+  required: [filePath, content, encoding, lineCount, readLines, size]
   properties:
     filePath: {type: string}
     content: {type: string, description: 'The lines, with their own endings.'}

@@ -50,11 +50,11 @@ pub fn run(params: Params, context: Context) -> Result<Output> {
     }
     let next_line = if is_split { first } else { first + read_lines };
     Ok(Output {
-        next_line: Some(next_line).filter(|next| *next <= last.min(line_count)).and_then(count),
-        next_column: is_split.then(|| column + content.chars().count()).and_then(count),
-        file_path: Some(file_path),
-        content: Some(content),
-        encoding: Some(text.encoding.name().to_owned()),
+        next_line: Some(next_line).filter(|next| *next <= last.min(line_count)).map(count),
+        next_column: is_split.then(|| column + content.chars().count()).map(count),
+        file_path,
+        content,
+        encoding: text.encoding.name().to_owned(),
         line_count: count(line_count),
         read_lines: count(read_lines),
         size: count(file_size),

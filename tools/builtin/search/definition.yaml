@@ -28,11 +28,13 @@ parameters:
 execution: {type: function, code: ./search.rs, confirms: true}
 output_schema:
   type: object
+  required: [matches, truncated, filesSearched, filesSkipped]
   properties:
     matches:
       type: array
       items:
         type: object
+        required: [filePath, lineNumber, lineContent, matchIndex, before, after]
         properties:
           filePath: {type: string}
           lineNumber: {type: integer}

@@ -34,7 +34,7 @@ pub fn run(params: Params, context: Context) -> Result<Output> {
             if seen <= offset {
                 continue;
             }
-            let found = Match { file_path: Some(place.spell(&path)), ..found };
+            let found = Match { file_path: place.spell(&path), ..found };
             used += json_size(&found) + ",".len();
             truncated = matches.len() == max_results || (used > room && !matches.is_empty());
             if truncated {
@@ -45,9 +45,9 @@ pub fn run(params: Params, context: Context) -> Result<Output> {
         stop_if_cancelled(&context)?;
     }
     Ok(Output {
-        next_offset: count(offset + matches.len()).filter(|_| truncated),
-        matches: Some(matches),
-        truncated: Some(truncated),
+        next_offset: truncated.then(|| count(offset + matches.len())),
+        matches,
+        truncated,
         files_searched: count(searched),
         files_skipped: count(skipped + files.unreadable),
     })
@@ -59,12 +59,12 @@ fn matches_in(text: &str, query: &Regex, around: usize, context: &Context) -> im
         loop {
             let (number, line) = rest.next().filter(|_| !context.is_cancelled())?;
             let found = query.find(line).map(|found| line[..found.start()].chars().count()).map(|index| Match {
-                file_path: None,
-                line_number: Some(number),
-                line_content: Some(excerpt(line, index)),
+                file_path: String::new(),
+                line_number: number,
+                line_content: excerpt(line, index),
                 match_index: count(index),
-                before: Some(recent.iter().map(|line: &&str| excerpt(line, 0)).collect()),
-                after: Some(rest.clone().take(around).map(|(_, line)| excerpt(line, 0)).collect()),
+                before: recent.iter().map(|line: &&str| excerpt(line, 0)).collect(),
+                after: rest.clone().take(around).map(|(_, line)| excerpt(line, 0)).collect(),
             });
             recent.push_back(line);
             if recent.len() > around {

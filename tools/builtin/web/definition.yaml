@@ -21,11 +21,15 @@ parameters:
 execution: {type: function, code: ./web.rs, timeout: 301000}
 output_schema:
   type: object
+  required: [statusCode, headers, size, format, content]
   properties:
     url: {type: string, description: 'Where the reply came from, after redirects.'}
     statusCode: {type: integer}
     contentType: {type: string}
-    headers: {type: object, description: 'By lower-case name. The values of a repeated header are on separate lines.'}
+    headers:
+      type: object
+      additionalProperties: {type: string}
+      description: By lower-case name. The values of a repeated header are on separate lines.
     size: {type: integer, description: The body's size in bytes.}
     format:
       type: string

@@ -43,17 +43,17 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
 
 /// The output with as much of its text, from `offset` on, as fits in `room`.
 fn part(mut output: Output, offset: usize, room: Option<usize>) -> Result<Output> {
-    let content = output.content.take().unwrap_or_default();
+    let content = output.content.take();
     let rest = skip_characters(content.as_str().unwrap_or_default(), offset)
         .ok_or_else(|| Error::invalid_parameter("offset", "is past the end of the content"))?;
     let mut length =
         room.map_or(rest.len(), |room| fitting_length(rest.chars(), room.saturating_sub(json_size(&output))));
     // So that each part can be decoded alone.
-    if output.format == Some(OutputFormat::Base64) && length > 4 {
+    if output.format == OutputFormat::Base64 && length > 4 {
         length -= length % 4;
     }
-    let next_offset = count(offset + rest[..length].chars().count()).filter(|_| length < rest.len());
-    Ok(Output { content: Some(rest[..length].into()), next_offset, ..output })
+    let next_offset = (length < rest.len()).then(|| count(offset + rest[..length].chars().count()));
+    Ok(Output { content: rest[..length].into(), next_offset, ..output })
 }
 
 fn headers(given: Option<Value>) -> Result<Vec<(String, String)>> {
@@ -69,10 +69,13 @@ fn headers(given: Option<Value>) -> Result<Vec<(String, String)>> {
 }
 
 fn output(reply: &Response, parse_json: bool) -> Output {
-    let mut headers = BTreeMap::<&str, String>::new();
+    let mut headers = BTreeMap::<String, String>::new();
     for (name, value) in reply.headers() {
         let value = String::from_utf8_lossy(value.as_bytes());
-        headers.entry(name.as_str()).and_modify(|all| all.extend(["\n", &value])).or_insert_with(|| value.to_string());
+        headers
+            .entry(name.to_string())
+            .and_modify(|all| all.extend(["\n", &value]))
+            .or_insert_with(|| value.to_string());
     }
     let content_type = headers.get("content-type").cloned();
     let media = content_type.as_deref().and_then(|it| it.split(';').next()).unwrap_or_default();
@@ -86,12 +89,12 @@ fn output(reply: &Response, parse_json: bool) -> Output {
     };
     Output {
         url: reply.url().map(str::to_owned),
-        status_code: Some(reply.status().into()),
+        status_code: reply.status().into(),
         content_type,
-        headers: Some(json!(headers)),
+        headers,
         size: count(reply.bytes().len()),
-        format: Some(format),
-        content: Some(content),
+        format,
+        content,
         next_offset: None,
     }
 }

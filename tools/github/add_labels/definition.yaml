@@ -17,12 +17,7 @@ execution:
   method: POST
   url: https://api.github.com/repos/{owner}/{repo}/issues/{issue_number}/labels
   body: {labels: '{labels}'}
-output_schema:
-  type: array
-  items:
-    type: object
-    properties:
-      name: {type: string}
+output_schema: {type: array, items: {$ref: '../types.yaml#/$defs/Label'}}
 examples:
   - name: Triage
     params: {owner: acme, repo: widgets, issue_number: 42, labels: [bug]}

@@ -15,14 +15,7 @@ execution:
   method: POST
   url: https://api.github.com/repos/{owner}/{repo}/issues
   body: {title: '{title}', body: '{body}', assignees: '{assignees}', labels: '{labels}', milestone: '{milestone}'}
-output_schema:
-  type: object
-  properties:
-    id: {type: integer}
-    number: {type: integer}
-    title: {type: string}
-    state: {type: string}
-    html_url: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Issue'}
 examples:
   - name: Report a bug
     params: {owner: acme, repo: widgets, title: Export drops the last row, labels: [bug]}

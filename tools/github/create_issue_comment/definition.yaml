@@ -17,11 +17,7 @@ execution:
   method: POST
   url: https://api.github.com/repos/{owner}/{repo}/issues/{issue_number}/comments
   body: {body: '{body}'}
-output_schema:
-  type: object
-  properties:
-    id: {type: integer}
-    html_url: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Comment'}
 examples:
   - name: Say where it was fixed
     params: {owner: acme, repo: widgets, issue_number: 42, body: Fixed in 1.4.0.}

@@ -22,15 +22,7 @@ execution:
     base: '{base}'
     draft: '{draft}'
     maintainer_can_modify: '{maintainer_can_modify}'
-output_schema:
-  type: object
-  properties:
-    id: {type: integer}
-    number: {type: integer}
-    title: {type: string}
-    state: {type: string}
-    html_url: {type: string}
-    draft: {type: boolean}
+output_schema: {$ref: '../types.yaml#/$defs/PullRequest'}
 examples:
   - name: Propose a fix
     params: {owner: acme, repo: widgets, title: Keep the last row, head: fix-export, base: main}

@@ -26,17 +26,7 @@ execution:
     prerelease: '{prerelease}'
     target_commitish: '{target_commitish}'
     generate_release_notes: '{generate_release_notes}'
-output_schema:
-  type: object
-  properties:
-    id: {type: integer}
-    tag_name: {type: string}
-    name: {type: string}
-    body: {type: string}
-    draft: {type: boolean}
-    prerelease: {type: boolean}
-    html_url: {type: string}
-    published_at: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Release'}
 examples:
   - name: Draft a release
     params: {owner: acme, repo: widgets, tag_name: v1.4.0, draft: true, generate_release_notes: true}

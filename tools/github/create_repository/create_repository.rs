@@ -3,6 +3,7 @@
 use matimo::{Context, Result};
 
 use super::{Output, Params};
+use crate::step_reply::decode;
 
 matimo::matimo_tools!("tools/github/create_repository/steps", warnings = deny);
 
@@ -13,5 +14,5 @@ pub async fn run(mut params: Params, context: Context) -> Result<Output> {
         Some(org) => in_organization(in_organization::Params { org, settings }),
         None => for_user(for_user::Params { settings }),
     };
-    Ok(serde_json::from_str(context.call(call).await?.raw())?)
+    decode(&context.call(call).await?)
 }

@@ -20,15 +20,7 @@ execution:
   type: function
   code: ./create_repository.rs
   timeout: 180000
-output_schema:
-  type: object
-  properties:
-    id: {type: integer}
-    full_name: {type: string}
-    private: {type: boolean}
-    default_branch: {type: string}
-    html_url: {type: string}
-    clone_url: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Repository'}
 examples:
   - name: A personal repository
     params: {name: widgets, auto_init: true}

@@ -32,6 +32,7 @@ execution:
   body: {event: '{event}', body: '{body}', commit_id: '{commit_id}', comments: '{comments}'}
 output_schema:
   type: object
+  required: [id, state, html_url]
   properties:
     id: {type: integer}
     state: {type: string}

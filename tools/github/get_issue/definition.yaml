@@ -14,36 +14,7 @@ execution:
   type: http
   method: GET
   url: https://api.github.com/repos/{owner}/{repo}/issues/{issue_number}
-output_schema:
-  type: object
-  properties:
-    number: {type: integer}
-    title: {type: string}
-    body: {type: string}
-    state: {type: string}
-    state_reason: {type: string}
-    html_url: {type: string}
-    user:
-      type: object
-      properties:
-        login: {type: string}
-    labels:
-      type: array
-      items:
-        type: object
-        properties:
-          name: {type: string}
-    assignees:
-      type: array
-      items:
-        type: object
-        properties:
-          login: {type: string}
-    comments: {type: integer}
-    created_at: {type: string}
-    updated_at: {type: string}
-    closed_at: {type: string}
-    pull_request: {type: object, description: Present only on a pull request.}
+output_schema: {$ref: '../types.yaml#/$defs/Issue'}
 examples:
   - name: Read an issue
     params: {owner: acme, repo: widgets, issue_number: 42}

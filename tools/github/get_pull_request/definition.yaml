@@ -9,36 +9,7 @@ execution:
   type: http
   method: GET
   url: https://api.github.com/repos/{owner}/{repo}/pulls/{pull_number}
-output_schema:
-  type: object
-  properties:
-    number: {type: integer}
-    title: {type: string}
-    body: {type: string}
-    state: {type: string}
-    draft: {type: boolean}
-    html_url: {type: string}
-    user:
-      type: object
-      properties:
-        login: {type: string}
-    head:
-      type: object
-      properties:
-        ref: {type: string}
-        sha: {type: string}
-    base:
-      type: object
-      properties:
-        ref: {type: string}
-    created_at: {type: string}
-    updated_at: {type: string}
-    merged_at: {type: string}
-    merged: {type: boolean}
-    mergeable: {type: boolean, description: Absent while GitHub is still working it out.}
-    additions: {type: integer}
-    deletions: {type: integer}
-    changed_files: {type: integer}
+output_schema: {$ref: '../types.yaml#/$defs/PullRequest'}
 examples:
   - name: Check before merging
     params: {owner: acme, repo: widgets, pull_number: 7}

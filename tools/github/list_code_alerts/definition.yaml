@@ -24,31 +24,7 @@ execution:
     per_page: '{per_page}'
     page: '{page}'
   pagination: {type: link}
-output_schema:
-  type: array
-  items:
-    type: object
-    properties:
-      number: {type: integer}
-      state: {type: string}
-      html_url: {type: string}
-      created_at: {type: string}
-      dismissed_reason: {type: string}
-      rule:
-        type: object
-        properties:
-          id: {type: string}
-          description: {type: string}
-          severity: {type: string}
-          security_severity_level: {type: string}
-      most_recent_instance:
-        type: object
-        properties:
-          location:
-            type: object
-            properties:
-              path: {type: string}
-              start_line: {type: integer}
+output_schema: {type: array, items: {$ref: '../types.yaml#/$defs/CodeAlert'}}
 examples:
   - name: Still open
     params: {owner: acme, repo: widgets, state: open}

@@ -17,15 +17,7 @@ execution:
   url: https://api.github.com/repos/{owner}/{repo}/collaborators
   query_params: {affiliation: '{affiliation}', permission: '{permission}', per_page: '{per_page}', page: '{page}'}
   pagination: {type: link}
-output_schema:
-  type: array
-  items:
-    type: object
-    properties:
-      id: {type: integer}
-      login: {type: string}
-      role_name: {type: string}
-      html_url: {type: string}
+output_schema: {type: array, items: {$ref: '../types.yaml#/$defs/Collaborator'}}
 examples:
   - name: Who can administer it
     params: {owner: acme, repo: widgets, permission: admin}

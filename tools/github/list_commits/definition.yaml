@@ -24,27 +24,7 @@ execution:
     per_page: '{per_page}'
     page: '{page}'
   pagination: {type: link}
-output_schema:
-  type: array
-  items:
-    type: object
-    properties:
-      sha: {type: string}
-      html_url: {type: string}
-      commit:
-        type: object
-        properties:
-          message: {type: string}
-          author:
-            type: object
-            properties:
-              name: {type: string}
-              email: {type: string}
-              date: {type: string}
-      author:
-        type: object
-        properties:
-          login: {type: string}
+output_schema: {type: array, items: {$ref: '../types.yaml#/$defs/Commit'}}
 examples:
   - name: A file's history
     params: {owner: acme, repo: widgets, path: src/export.rs}

@@ -22,19 +22,7 @@ execution:
   url: https://api.github.com/repos/{owner}/{repo}/issues/{issue_number}/comments
   query_params: {since: '{since}', per_page: '{per_page}', page: '{page}'}
   pagination: {type: link}
-output_schema:
-  type: array
-  items:
-    type: object
-    properties:
-      id: {type: integer}
-      body: {type: string}
-      html_url: {type: string}
-      user:
-        type: object
-        properties:
-          login: {type: string}
-      created_at: {type: string}
+output_schema: {type: array, items: {$ref: '../types.yaml#/$defs/Comment'}}
 examples:
   - name: Read a discussion
     params: {owner: acme, repo: widgets, issue_number: 42}

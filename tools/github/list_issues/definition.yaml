@@ -36,38 +36,7 @@ execution:
     per_page: '{per_page}'
     page: '{page}'
   pagination: {type: link}
-output_schema:
-  type: array
-  items:
-    type: object
-    properties:
-      number: {type: integer}
-      title: {type: string}
-      body: {type: string}
-      state: {type: string}
-      state_reason: {type: string}
-      html_url: {type: string}
-      user:
-        type: object
-        properties:
-          login: {type: string}
-      labels:
-        type: array
-        items:
-          type: object
-          properties:
-            name: {type: string}
-      assignees:
-        type: array
-        items:
-          type: object
-          properties:
-            login: {type: string}
-      comments: {type: integer}
-      created_at: {type: string}
-      updated_at: {type: string}
-      closed_at: {type: string}
-      pull_request: {type: object, description: Present only on a pull request.}
+output_schema: {type: array, items: {$ref: '../types.yaml#/$defs/Issue'}}
 examples:
   - name: Open bugs
     params: {owner: acme, repo: widgets, labels: bug}

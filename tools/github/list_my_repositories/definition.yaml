@@ -13,24 +13,7 @@ execution:
   url: https://api.github.com/user/repos
   query_params: {type: '{type}', sort: '{sort}', direction: '{direction}', per_page: '{per_page}', page: '{page}'}
   pagination: {type: link}
-output_schema:
-  type: array
-  items:
-    type: object
-    properties:
-      id: {type: integer}
-      name: {type: string}
-      full_name: {type: string}
-      description: {type: string}
-      html_url: {type: string}
-      private: {type: boolean}
-      fork: {type: boolean}
-      archived: {type: boolean}
-      default_branch: {type: string}
-      language: {type: string}
-      stargazers_count: {type: integer}
-      open_issues_count: {type: integer}
-      pushed_at: {type: string}
+output_schema: {type: array, items: {$ref: '../types.yaml#/$defs/Repository'}}
 examples:
   - name: Recently pushed
     params: {sort: pushed}

@@ -13,17 +13,7 @@ execution:
   url: https://api.github.com/repos/{owner}/{repo}/pulls/{pull_number}/files
   query_params: {per_page: '{per_page}', page: '{page}'}
   pagination: {type: link}
-output_schema:
-  type: array
-  items:
-    type: object
-    properties:
-      filename: {type: string}
-      previous_filename: {type: string}
-      status: {type: string}
-      additions: {type: integer}
-      deletions: {type: integer}
-      patch: {type: string, description: The diff. Absent for a binary or very large file.}
+output_schema: {type: array, items: {$ref: '../types.yaml#/$defs/ChangedFile'}}
 examples:
   - name: Read the diff
     params: {owner: acme, repo: widgets, pull_number: 7}

@@ -27,33 +27,7 @@ execution:
     per_page: '{per_page}'
     page: '{page}'
   pagination: {type: link}
-output_schema:
-  type: array
-  items:
-    type: object
-    properties:
-      number: {type: integer}
-      title: {type: string}
-      body: {type: string}
-      state: {type: string}
-      draft: {type: boolean}
-      html_url: {type: string}
-      user:
-        type: object
-        properties:
-          login: {type: string}
-      head:
-        type: object
-        properties:
-          ref: {type: string}
-          sha: {type: string}
-      base:
-        type: object
-        properties:
-          ref: {type: string}
-      created_at: {type: string}
-      updated_at: {type: string}
-      merged_at: {type: string}
+output_schema: {type: array, items: {$ref: '../types.yaml#/$defs/PullRequest'}}
 examples:
   - name: Waiting for main
     params: {owner: acme, repo: widgets, base: main}

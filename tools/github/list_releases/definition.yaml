@@ -12,19 +12,7 @@ execution:
   url: https://api.github.com/repos/{owner}/{repo}/releases
   query_params: {per_page: '{per_page}', page: '{page}'}
   pagination: {type: link}
-output_schema:
-  type: array
-  items:
-    type: object
-    properties:
-      id: {type: integer}
-      tag_name: {type: string}
-      name: {type: string}
-      body: {type: string}
-      draft: {type: boolean}
-      prerelease: {type: boolean}
-      html_url: {type: string}
-      published_at: {type: string}
+output_schema: {type: array, items: {$ref: '../types.yaml#/$defs/Release'}}
 examples:
   - name: The first few
     params: {owner: acme, repo: widgets, per_page: 5}

@@ -27,22 +27,10 @@ execution:
   pagination: {type: link, items: /workflow_runs, total: /total_count}
 output_schema:
   type: object
+  required: [total_count, workflow_runs]
   properties:
     total_count: {type: integer}
-    workflow_runs:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: integer}
-          name: {type: string}
-          event: {type: string}
-          status: {type: string}
-          conclusion: {type: string}
-          head_branch: {type: string}
-          head_sha: {type: string}
-          html_url: {type: string}
-          created_at: {type: string}
+    workflow_runs: {type: array, items: {$ref: '../types.yaml#/$defs/WorkflowRun'}}
 examples:
   - name: Failures on main
     params: {owner: acme, repo: widgets, branch: main, status: failure}

@@ -22,6 +22,7 @@ execution:
     sha: '{sha}'
 output_schema:
   type: object
+  required: [sha, merged, message]
   properties:
     sha: {type: string}
     merged: {type: boolean}

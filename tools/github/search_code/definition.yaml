@@ -19,22 +19,11 @@ execution:
   pagination: {type: link, items: /items, total: /total_count, max_items: 1000, incomplete: /incomplete_results}
 output_schema:
   type: object
+  required: [total_count, incomplete_results, items]
   properties:
     total_count: {type: integer}
     incomplete_results: {type: boolean, description: 'The search timed out, so matches may be missing.'}
-    items:
-      type: array
-      items:
-        type: object
-        properties:
-          name: {type: string}
-          path: {type: string}
-          sha: {type: string}
-          html_url: {type: string}
-          repository:
-            type: object
-            properties:
-              full_name: {type: string}
+    items: {type: array, items: {$ref: '../types.yaml#/$defs/CodeMatch'}}
 examples:
   - name: Find a function
     params: {query: 'export_rows repo:acme/widgets'}

@@ -23,42 +23,11 @@ execution:
   pagination: {type: link, items: /items, total: /total_count, max_items: 1000, incomplete: /incomplete_results}
 output_schema:
   type: object
+  required: [total_count, incomplete_results, items]
   properties:
     total_count: {type: integer}
     incomplete_results: {type: boolean, description: 'The search timed out, so matches may be missing.'}
-    items:
-      type: array
-      items:
-        type: object
-        properties:
-          number: {type: integer}
-          title: {type: string}
-          body: {type: string}
-          state: {type: string}
-          state_reason: {type: string}
-          html_url: {type: string}
-          user:
-            type: object
-            properties:
-              login: {type: string}
-          labels:
-            type: array
-            items:
-              type: object
-              properties:
-                name: {type: string}
-          assignees:
-            type: array
-            items:
-              type: object
-              properties:
-                login: {type: string}
-          comments: {type: integer}
-          created_at: {type: string}
-          updated_at: {type: string}
-          closed_at: {type: string}
-          pull_request: {type: object, description: Present only on a pull request.}
-          repository_url: {type: string}
+    items: {type: array, items: {$ref: '../types.yaml#/$defs/Issue'}}
 examples:
   - name: Look for a duplicate
     params: {query: 'export is:issue repo:acme/widgets'}

@@ -22,27 +22,11 @@ execution:
   pagination: {type: link, items: /items, total: /total_count, max_items: 1000, incomplete: /incomplete_results}
 output_schema:
   type: object
+  required: [total_count, incomplete_results, items]
   properties:
     total_count: {type: integer}
     incomplete_results: {type: boolean, description: 'The search timed out, so matches may be missing.'}
-    items:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: integer}
-          name: {type: string}
-          full_name: {type: string}
-          description: {type: string}
-          html_url: {type: string}
-          private: {type: boolean}
-          fork: {type: boolean}
-          archived: {type: boolean}
-          default_branch: {type: string}
-          language: {type: string}
-          stargazers_count: {type: integer}
-          open_issues_count: {type: integer}
-          pushed_at: {type: string}
+    items: {type: array, items: {$ref: '../types.yaml#/$defs/Repository'}}
 examples:
   - name: Popular parsers
     params: {query: 'yaml language:rust', sort: stars}

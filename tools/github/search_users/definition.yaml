@@ -19,18 +19,11 @@ execution:
   pagination: {type: link, items: /items, total: /total_count, max_items: 1000, incomplete: /incomplete_results}
 output_schema:
   type: object
+  required: [total_count, incomplete_results, items]
   properties:
     total_count: {type: integer}
     incomplete_results: {type: boolean, description: 'The search timed out, so matches may be missing.'}
-    items:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: integer}
-          login: {type: string}
-          type: {type: string}
-          html_url: {type: string}
+    items: {type: array, items: {$ref: '../types.yaml#/$defs/User'}}
 examples:
   - name: Find an organization
     params: {query: 'acme type:org'}

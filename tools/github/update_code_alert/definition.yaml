@@ -17,13 +17,7 @@ execution:
   method: PATCH
   url: https://api.github.com/repos/{owner}/{repo}/code-scanning/alerts/{alert_number}
   body: {state: '{state}', dismissed_reason: '{dismissed_reason}', dismissed_comment: '{dismissed_comment}'}
-output_schema:
-  type: object
-  properties:
-    number: {type: integer}
-    state: {type: string}
-    dismissed_reason: {type: string}
-    html_url: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/CodeAlert'}
 examples:
   - name: Dismiss
     params: {owner: acme, repo: widgets, alert_number: 3, state: dismissed, dismissed_reason: used in tests}

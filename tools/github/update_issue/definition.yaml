@@ -38,14 +38,7 @@ execution:
     assignees: '{assignees}'
     labels: '{labels}'
     milestone: '{milestone}'
-output_schema:
-  type: object
-  properties:
-    id: {type: integer}
-    number: {type: integer}
-    title: {type: string}
-    state: {type: string}
-    html_url: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Issue'}
 examples:
   - name: Close as done
     params: {owner: acme, repo: widgets, issue_number: 42, state: closed, state_reason: completed}

@@ -27,15 +27,7 @@ execution:
       encoding: mime_rfc2822_base64url
   body: {message: {raw: '{raw}', threadId: '{threadId}'}}
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.compose']}
-output_schema:
-  type: object
-  properties:
-    id: {type: string, description: The id of the draft.}
-    message:
-      type: object
-      properties:
-        id: {type: string}
-        threadId: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Draft'}
 examples:
   - name: Draft an announcement
     params:

@@ -12,11 +12,7 @@ execution:
   method: GET
   url: https://gmail.googleapis.com/gmail/v1/users/me/messages/{messageId}/attachments/{attachmentId}
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.readonly']}
-output_schema:
-  type: object
-  properties:
-    size: {type: integer}
-    data: {type: string, format: binary}
+output_schema: {$ref: '../types.yaml#/$defs/Body'}
 examples:
   - name: Download
     params: {messageId: 19b7a1c2d3e4f5a6, attachmentId: ANGjdJ8}

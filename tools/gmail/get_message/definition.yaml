@@ -21,41 +21,7 @@ execution:
   url: https://gmail.googleapis.com/gmail/v1/users/me/messages/{messageId}
   query_params: {format: '{format}', metadataHeaders: '{metadataHeaders}'}
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.readonly']}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    threadId: {type: string}
-    labelIds: {type: array, items: {type: string}}
-    snippet: {type: string}
-    internalDate: {type: string, description: 'When it arrived, in milliseconds since 1970.'}
-    raw: {type: string, format: binary}
-    payload:
-      type: object
-      properties:
-        mimeType: {type: string}
-        headers:
-          type: array
-          items:
-            type: object
-            properties:
-              name: {type: string}
-              value: {type: string}
-        body: {type: object, properties: {data: {type: string, format: binary}}}
-        parts:
-          type: array
-          items:
-            type: object
-            properties:
-              mimeType: {type: string}
-              filename: {type: string}
-              body:
-                type: object
-                properties:
-                  attachmentId: {type: string}
-                  size: {type: integer}
-                  data: {type: string, format: binary}
-              parts: {type: array, items: {type: object}}
+output_schema: {$ref: '../types.yaml#/$defs/Message'}
 examples:
   - name: Sender and subject
     params: {messageId: 19b7a1c2d3e4f5a6, format: metadata, metadataHeaders: [From, Subject]}

@@ -20,29 +20,7 @@ execution:
   url: https://gmail.googleapis.com/gmail/v1/users/me/threads/{threadId}
   query_params: {format: '{format}', metadataHeaders: '{metadataHeaders}'}
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.readonly']}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    messages:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          labelIds: {type: array, items: {type: string}}
-          snippet: {type: string}
-          internalDate: {type: string}
-          payload:
-            type: object
-            properties:
-              headers:
-                type: array
-                items:
-                  type: object
-                  properties:
-                    name: {type: string}
-                    value: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Thread'}
 examples:
   - name: Who said what
     params: {threadId: 19b7a1c2d3e4f5a6, metadataHeaders: [From, Date]}

@@ -9,14 +9,7 @@ notes: {scopes: ['https://www.googleapis.com/auth/gmail.readonly']}
 output_schema:
   type: object
   properties:
-    labels:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          name: {type: string}
-          type: {type: string}
+    labels: {type: array, items: {$ref: '../types.yaml#/$defs/Label'}}
 examples:
   - name: Every label
     params: {}

@@ -33,13 +33,7 @@ notes: {scopes: ['https://www.googleapis.com/auth/gmail.readonly']}
 output_schema:
   type: object
   properties:
-    messages:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          threadId: {type: string}
+    messages: {type: array, items: {$ref: '../types.yaml#/$defs/MessageId'}}
     nextPageToken: {type: string}
     resultSizeEstimate: {type: integer}
 examples:

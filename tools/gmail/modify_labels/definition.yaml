@@ -18,12 +18,7 @@ execution:
   url: https://gmail.googleapis.com/gmail/v1/users/me/messages/{messageId}/modify
   body: {addLabelIds: '{addLabelIds}', removeLabelIds: '{removeLabelIds}'}
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.modify']}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    threadId: {type: string}
-    labelIds: {type: array, items: {type: string}}
+output_schema: {$ref: '../types.yaml#/$defs/MessageId'}
 examples:
   - name: Archive as read
     params: {messageId: 19b7a1c2d3e4f5a6, removeLabelIds: [INBOX, UNREAD]}

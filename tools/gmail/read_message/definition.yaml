@@ -14,6 +14,7 @@ execution:
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.readonly']}
 output_schema:
   type: object
+  required: [threadId, attachments]
   properties:
     threadId: {type: string}
     labelIds: {type: array, items: {type: string}}

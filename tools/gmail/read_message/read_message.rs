@@ -31,7 +31,7 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
         references: references_of_a_reply(&mail),
         text: body(false),
         html: body(true),
-        attachments: Some(attachments.collect()),
+        attachments: attachments.collect(),
     })
 }
 

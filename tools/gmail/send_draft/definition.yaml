@@ -11,12 +11,7 @@ execution:
   confirms: true
   timeout: 300000
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.compose']}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    threadId: {type: string}
-    labelIds: {type: array, items: {type: string}}
+output_schema: {$ref: '../types.yaml#/$defs/MessageId'}
 examples:
   - name: Send a draft
     params: {draftId: r-123}

@@ -4,6 +4,7 @@ use matimo::{Context, Error, Result};
 
 use super::{Output, Params};
 use crate::gmail::describe;
+use crate::step_reply::decode;
 
 matimo::matimo_tools!("tools/gmail/send_draft/steps", warnings = deny);
 
@@ -16,5 +17,5 @@ pub async fn run(Params { draft_id: id }: Params, context: Context) -> Result<Ou
         // The version tells a changed draft from the approved one, even if only an attachment's bytes differ.
         context.confirm(format!("{mail}\nVersion of the draft: {}", message.id.unwrap_or_default()))?;
     }
-    Ok(serde_json::from_str(context.call(send(send::Params { id })).await?.raw())?)
+    decode(&context.call(send(send::Params { id })).await?)
 }

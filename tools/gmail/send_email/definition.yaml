@@ -30,12 +30,7 @@ execution:
       encoding: mime_rfc2822_base64url
   body: {raw: '{raw}', threadId: '{threadId}'}
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.send']}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    threadId: {type: string}
-    labelIds: {type: array, items: {type: string}}
+output_schema: {$ref: '../types.yaml#/$defs/MessageId'}
 examples:
   - name: Announce in HTML
     params:

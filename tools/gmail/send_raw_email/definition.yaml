@@ -18,12 +18,7 @@ execution:
   confirms: true
   timeout: 300000
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.send']}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    threadId: {type: string}
-    labelIds: {type: array, items: {type: string}}
+output_schema: {$ref: '../types.yaml#/$defs/MessageId'}
 examples:
   - name: A minimal message
     params: {raw: VG86IHRlYW1AZXhhbXBsZS5jb20NCg0KSGk}

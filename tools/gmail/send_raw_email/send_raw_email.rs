@@ -5,6 +5,7 @@ use matimo::{Context, Error, Result};
 
 use super::{Output, Params};
 use crate::gmail::describe;
+use crate::step_reply::decode;
 
 matimo::matimo_tools!("tools/gmail/send_raw_email/steps", warnings = deny);
 
@@ -13,5 +14,5 @@ pub async fn run(Params { raw, thread_id }: Params, context: Context) -> Result<
         let mail = decode_base64(&raw).and_then(|bytes| describe(&bytes));
         context.confirm(mail.ok_or_else(|| Error::invalid_parameter("raw", "is not a mail message in base64url"))?)?;
     }
-    Ok(serde_json::from_str(context.call(send(send::Params { raw, thread_id })).await?.raw())?)
+    decode(&context.call(send(send::Params { raw, thread_id })).await?)
 }

@@ -10,12 +10,7 @@ execution:
   method: POST
   url: https://gmail.googleapis.com/gmail/v1/users/me/messages/{messageId}/trash
 notes: {scopes: ['https://www.googleapis.com/auth/gmail.modify']}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    threadId: {type: string}
-    labelIds: {type: array, items: {type: string}}
+output_schema: {$ref: '../types.yaml#/$defs/MessageId'}
 examples:
   - name: Throw away
     params: {messageId: 19b7a1c2d3e4f5a6}

@@ -12,5 +12,6 @@ execution:
   url: https://api.hubapi.com/crm/objects/2026-09/{from_type}/{from_id}/associations/default/{to_type}/{to_id}
 output_schema:
   type: object
+  required: [status]
   properties:
     status: {type: string}

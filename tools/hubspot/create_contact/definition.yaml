@@ -22,14 +22,7 @@ execution:
       lastname: '{lastname}'
       phone: '{phone}'
       company: '{company}'
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    properties: {type: object, description: Text or null by internal name.}
-    createdAt: {type: string}
-    updatedAt: {type: string}
-    archived: {type: boolean}
+output_schema: {$ref: '../types.yaml#/$defs/Record'}
 examples:
   - name: Add one
     params: {email: ada@example.com, firstname: Ada}

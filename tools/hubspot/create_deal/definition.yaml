@@ -18,14 +18,7 @@ execution:
       pipeline: '{pipeline}'
       amount: '{amount}'
       closedate: '{closedate}'
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    properties: {type: object, description: Text or null by internal name.}
-    createdAt: {type: string}
-    updatedAt: {type: string}
-    archived: {type: boolean}
+output_schema: {$ref: '../types.yaml#/$defs/Record'}
 examples:
   - name: Add one
     params: {dealname: Renewal, dealstage: appointmentscheduled, amount: '1500.00'}

@@ -14,14 +14,7 @@ execution:
   method: POST
   url: https://api.hubapi.com/crm/objects/2026-09/invoices
   body: {properties: {hs_currency: '{hs_currency}'}}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    properties: {type: object, description: Text or null by internal name.}
-    createdAt: {type: string}
-    updatedAt: {type: string}
-    archived: {type: boolean}
+output_schema: {$ref: '../types.yaml#/$defs/Record'}
 examples:
   - name: Add one
     params: {hs_currency: EUR}

@@ -14,25 +14,25 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
     let name = params.hs_lead_name.clone().or(full_name).or(params.email.clone());
     let name = name.ok_or_else(|| Error::invalid_parameter("hs_lead_name", "or `email` must be given"))?;
     let (contact_id, contact_created) = match (&params.contact_id, &params.email) {
-        (Some(id), None) => (Some(id.clone()), false),
+        (Some(id), None) => (id.clone(), false),
         (None, Some(email)) => contact(email, &params, &context).await?,
         _ => return Err(Error::invalid_parameter("contact_id", "or `email` must be given, and not both")),
     };
-    let id = contact_id.clone().ok_or_else(|| Error::failed("HubSpot did not give the contact's id"))?;
 
     let kind = create_record::AssociationsItemTypesItem::new()
         .association_category(create_record::AssociationsItemTypesItemAssociationCategory::HubspotDefined)
         .association_type_id(LEAD_TO_CONTACT);
-    let link =
-        create_record::AssociationsItem::new().to(create_record::AssociationsItemTo::new().id(&id)).types([kind]);
+    let link = create_record::AssociationsItem::new()
+        .to(create_record::AssociationsItemTo::new().id(&contact_id))
+        .types([kind]);
     let lead = create_record::Params::new().object_type("leads").properties(json!({"hs_lead_name": name}));
     let lead = context.call(create_record(lead.associations([link]))).await;
-    let lead = lead.map_err(|error| error.with_detail("contact_id", id))?.into_output();
-    Ok(Output { id: lead.id, properties: lead.properties, contact_id, contact_created: Some(contact_created) })
+    let lead = lead.map_err(|error| error.with_detail("contact_id", &*contact_id))?.into_output();
+    Ok(Output { id: lead.id, properties: lead.properties, contact_id, contact_created })
 }
 
 /// The contact's id, and whether it is new.
-async fn contact(email: &str, params: &Params, context: &Context) -> Result<(Option<String>, bool)> {
+async fn contact(email: &str, params: &Params, context: &Context) -> Result<(String, bool)> {
     match context.call(get_contact(get_contact::Params::new().id(email).id_property("email"))).await {
         Err(error) if error.status() == Some(404) => {
             let Params { firstname, lastname, phone, company, .. } = params.clone();

@@ -21,9 +21,10 @@ execution:
   timeout: 300000
 output_schema:
   type: object
+  required: [id, properties, contact_id, contact_created]
   properties:
     id: {type: string}
-    properties: {type: object, description: Text or null by internal name.}
+    properties: {$ref: '../types.yaml#/$defs/Properties'}
     contact_id: {type: string}
     contact_created: {type: boolean}
 examples:

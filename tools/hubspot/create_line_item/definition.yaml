@@ -20,14 +20,7 @@ execution:
       price: '{price}'
       description: '{description}'
       hs_product_id: '{hs_product_id}'
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    properties: {type: object, description: Text or null by internal name.}
-    createdAt: {type: string}
-    updatedAt: {type: string}
-    archived: {type: boolean}
+output_schema: {$ref: '../types.yaml#/$defs/Record'}
 examples:
   - name: Add one
     params: {name: Seat, quantity: '3', price: '19.99'}

@@ -18,14 +18,7 @@ execution:
       hs_currency_code: '{currency}'
       hs_external_created_date: '{orderdate}'
       hs_external_order_status: '{status}'
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    properties: {type: object, description: Text or null by internal name.}
-    createdAt: {type: string}
-    updatedAt: {type: string}
-    archived: {type: boolean}
+output_schema: {$ref: '../types.yaml#/$defs/Record'}
 examples:
   - name: Add one
     params: {ordernumber: SO-1042, amount: '59.97', currency: USD}

@@ -11,14 +11,7 @@ execution:
   method: POST
   url: https://api.hubapi.com/crm/objects/2026-09/products
   body: {properties: {name: '{name}', description: '{description}', price: '{price}', hs_sku: '{hs_sku}'}}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    properties: {type: object, description: Text or null by internal name.}
-    createdAt: {type: string}
-    updatedAt: {type: string}
-    archived: {type: boolean}
+output_schema: {$ref: '../types.yaml#/$defs/Record'}
 examples:
   - name: Add one
     params: {name: Seat, price: '19.99'}

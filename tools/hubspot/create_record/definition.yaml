@@ -33,14 +33,7 @@ execution:
   method: POST
   url: https://api.hubapi.com/crm/objects/2026-09/{object_type}
   body: {properties: '{properties}', associations: '{associations}'}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    properties: {type: object, description: Text or null by internal name.}
-    createdAt: {type: string}
-    updatedAt: {type: string}
-    archived: {type: boolean}
+output_schema: {$ref: '../types.yaml#/$defs/Record'}
 examples:
   - name: Write a note
     params:

@@ -21,14 +21,7 @@ execution:
       hs_ticket_priority: '{priority}'
       hs_pipeline_stage: '{ticketstatus}'
       hs_pipeline: '{pipeline}'
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    properties: {type: object, description: Text or null by internal name.}
-    createdAt: {type: string}
-    updatedAt: {type: string}
-    archived: {type: boolean}
+output_schema: {$ref: '../types.yaml#/$defs/Record'}
 examples:
   - name: Add one
     params: {subject: Export fails, priority: HIGH}

@@ -17,12 +17,4 @@ execution:
   method: GET
   url: https://api.hubapi.com/crm/objects/2026-09/orders/{id}
   query_params: {idProperty: '{idProperty}', properties: '{properties}', associations: '{associations}'}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    properties: {type: object, description: Text or null by internal name.}
-    createdAt: {type: string}
-    updatedAt: {type: string}
-    archived: {type: boolean}
-    associations: {type: object}
+output_schema: {$ref: '../types.yaml#/$defs/Record'}

@@ -15,23 +15,4 @@ execution:
   url: https://api.hubapi.com/crm/objects/2026-09/contacts
   query_params: {limit: '{limit}', after: '{after}', properties: '{properties}', archived: '{archived}'}
   pagination: {type: cursor, items: /results, next: /paging/next/after, parameter: after}
-output_schema:
-  type: object
-  properties:
-    results:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          properties: {type: object, description: Text or null by internal name.}
-          createdAt: {type: string}
-          updatedAt: {type: string}
-          archived: {type: boolean}
-    paging:
-      type: object
-      properties:
-        next:
-          type: object
-          properties:
-            after: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/RecordPage'}

@@ -10,19 +10,6 @@ execution:
   url: https://api.hubapi.com/crm/pipelines/2026-09/{object_type}
 output_schema:
   type: object
+  required: [results]
   properties:
-    results:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          label: {type: string}
-          stages:
-            type: array
-            items:
-              type: object
-              properties:
-                id: {type: string}
-                label: {type: string}
-                displayOrder: {type: integer}
+    results: {type: array, items: {$ref: '../types.yaml#/$defs/Pipeline'}}

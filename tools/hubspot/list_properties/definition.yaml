@@ -13,19 +13,6 @@ execution:
   url: https://api.hubapi.com/crm/properties/2026-09/{object_type}
 output_schema:
   type: object
+  required: [results]
   properties:
-    results:
-      type: array
-      items:
-        type: object
-        properties:
-          name: {type: string}
-          label: {type: string}
-          type: {type: string}
-          options:
-            type: array
-            items:
-              type: object
-              properties:
-                label: {type: string}
-                value: {type: string}
+    results: {type: array, items: {$ref: '../types.yaml#/$defs/Property'}}

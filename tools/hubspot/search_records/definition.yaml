@@ -62,25 +62,11 @@ execution:
   pagination: {type: cursor, items: /results, next: /paging/next/after, parameter: after, total: /total, max_items: 10000}
 output_schema:
   type: object
+  required: [total, results]
   properties:
     total: {type: integer}
-    results:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          properties: {type: object, description: Text or null by internal name.}
-          createdAt: {type: string}
-          updatedAt: {type: string}
-          archived: {type: boolean}
-    paging:
-      type: object
-      properties:
-        next:
-          type: object
-          properties:
-            after: {type: string}
+    results: {type: array, items: {$ref: '../types.yaml#/$defs/Record'}}
+    paging: {$ref: '../types.yaml#/$defs/Paging'}
 examples:
   - name: Find a company
     params: {object_type: companies, query: acme}

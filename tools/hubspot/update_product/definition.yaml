@@ -14,14 +14,7 @@ execution:
   method: PATCH
   url: https://api.hubapi.com/crm/objects/2026-09/products/{id}
   body: {properties: '{properties}'}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    properties: {type: object, description: Text or null by internal name.}
-    createdAt: {type: string}
-    updatedAt: {type: string}
-    archived: {type: boolean}
+output_schema: {$ref: '../types.yaml#/$defs/Record'}
 examples:
   - name: Change one property
     params: {id: '101', properties: {price: '24.99'}}

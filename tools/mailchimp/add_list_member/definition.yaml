@@ -17,22 +17,7 @@ execution:
   method: POST
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/lists/{list_id}/members
   body: {email_address: '{email_address}', status: '{status}', merge_fields: '{merge_fields}', tags: '{tags}'}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    email_address: {type: string}
-    status: {type: string}
-    list_id: {type: string}
-    merge_fields: {type: object}
-    tags:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: integer}
-          name: {type: string}
-    last_changed: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Member'}
 examples:
   - name: Ask someone to confirm
     params: {list_id: a1b2c3, email_address: ada@example.com, status: pending, merge_fields: {FNAME: Ada}}

@@ -38,30 +38,7 @@ execution:
       reply_to: '{reply_to}'
     rss_opts: '{rss_opts}'
     variate_settings: '{variate_settings}'
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    web_id: {type: integer}
-    type: {type: string}
-    status: {type: string}
-    create_time: {type: string}
-    send_time: {type: string}
-    archive_url: {type: string}
-    emails_sent: {type: integer}
-    recipients:
-      type: object
-      properties:
-        list_id: {type: string}
-        recipient_count: {type: integer}
-    settings:
-      type: object
-      properties:
-        subject_line: {type: string}
-        preview_text: {type: string}
-        title: {type: string}
-        from_name: {type: string}
-        reply_to: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Campaign'}
 examples:
   - name: A newsletter
     params: {type: regular, list_id: a1b2c3, subject_line: January news}

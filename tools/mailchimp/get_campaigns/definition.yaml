@@ -24,31 +24,7 @@ execution:
   pagination: {type: offset, parameter: offset, items: /campaigns, total: /total_items}
 output_schema:
   type: object
+  required: [campaigns, total_items]
   properties:
-    campaigns:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          web_id: {type: integer}
-          type: {type: string}
-          status: {type: string}
-          create_time: {type: string}
-          send_time: {type: string}
-          archive_url: {type: string}
-          emails_sent: {type: integer}
-          recipients:
-            type: object
-            properties:
-              list_id: {type: string}
-              recipient_count: {type: integer}
-          settings:
-            type: object
-            properties:
-              subject_line: {type: string}
-              preview_text: {type: string}
-              title: {type: string}
-              from_name: {type: string}
-              reply_to: {type: string}
+    campaigns: {type: array, items: {$ref: '../types.yaml#/$defs/Campaign'}}
     total_items: {type: integer}

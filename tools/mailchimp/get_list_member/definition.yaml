@@ -12,19 +12,4 @@ execution:
   method: GET
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/lists/{list_id}/members/{subscriber_hash}
   query_params: {exclude_fields: _links}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    email_address: {type: string}
-    status: {type: string}
-    list_id: {type: string}
-    merge_fields: {type: object}
-    tags:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: integer}
-          name: {type: string}
-    last_changed: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Member'}

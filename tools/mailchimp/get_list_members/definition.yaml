@@ -23,23 +23,7 @@ execution:
   pagination: {type: offset, parameter: offset, items: /members, total: /total_items}
 output_schema:
   type: object
+  required: [members, total_items]
   properties:
-    members:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          email_address: {type: string}
-          status: {type: string}
-          list_id: {type: string}
-          merge_fields: {type: object}
-          tags:
-            type: array
-            items:
-              type: object
-              properties:
-                id: {type: integer}
-                name: {type: string}
-          last_changed: {type: string}
+    members: {type: array, items: {$ref: '../types.yaml#/$defs/Member'}}
     total_items: {type: integer}

@@ -12,18 +12,7 @@ execution:
   pagination: {type: offset, parameter: offset, items: /lists, total: /total_items}
 output_schema:
   type: object
+  required: [lists, total_items]
   properties:
-    lists:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          name: {type: string}
-          date_created: {type: string}
-          stats:
-            type: object
-            properties:
-              member_count: {type: integer}
-              unsubscribe_count: {type: integer}
+    lists: {type: array, items: {$ref: '../types.yaml#/$defs/Audience'}}
     total_items: {type: integer}

@@ -9,6 +9,7 @@ execution:
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/campaigns/{campaign_id}/send-checklist
 output_schema:
   type: object
+  required: [is_ready, items]
   properties:
     is_ready: {type: boolean}
     items:

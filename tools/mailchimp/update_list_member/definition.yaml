@@ -19,22 +19,7 @@ execution:
   method: PATCH
   url: https://{MAILCHIMP_SERVER_PREFIX}.api.mailchimp.com/3.0/lists/{list_id}/members/{subscriber_hash}
   body: {status: '{status}', email_address: '{email_address}', merge_fields: '{merge_fields}'}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    email_address: {type: string}
-    status: {type: string}
-    list_id: {type: string}
-    merge_fields: {type: object}
-    tags:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: integer}
-          name: {type: string}
-    last_changed: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Member'}
 examples:
   - name: Unsubscribe
     params: {list_id: a1b2c3, subscriber_hash: ada@example.com, status: unsubscribed}

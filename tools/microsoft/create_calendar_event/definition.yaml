@@ -30,6 +30,7 @@ execution:
 notes: {scopes: [Calendars.ReadWrite]}
 output_schema:
   type: object
+  required: [event_id]
   properties:
     event_id: {type: string}
     web_link: {type: string}

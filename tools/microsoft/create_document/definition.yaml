@@ -28,6 +28,7 @@ execution:
 notes: {scopes: [Files.ReadWrite.All]}
 output_schema:
   type: object
+  required: [item_id]
   properties:
     item_id: {type: string}
     name: {type: string}

@@ -23,11 +23,13 @@ execution:
 notes: {scopes: [Mail.Read]}
 output_schema:
   type: object
+  required: [messages]
   properties:
     messages:
       type: array
       items:
         type: object
+        required: [id]
         properties:
           id: {type: string}
           subject: {type: string}

@@ -4,6 +4,7 @@ use matimo::{Context, Error, Result};
 use url::{Url, form_urlencoded};
 
 use super::{Output, OutputMessagesItem, Params};
+use crate::step_reply::decode;
 
 matimo::matimo_tools!("tools/microsoft/get_email/steps", warnings = deny);
 
@@ -25,14 +26,14 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
     let page: list_messages::Output = match params.folder_id {
         Some(folder) => {
             let call = list_folder(list_folder::Params { folder, search, filter, top, skip, skiptoken });
-            serde_json::from_str(context.call(call).await?.raw())?
+            decode(&context.call(call).await?)?
         }
         None => {
             let call = list_messages(list_messages::Params { search, filter, top, skip, skiptoken });
             context.call(call).await?.into_output()
         }
     };
-    let messages = page.value.into_iter().flatten().map(|message| OutputMessagesItem {
+    let messages = page.value.into_iter().map(|message| OutputMessagesItem {
         id: message.id,
         subject: message.subject,
         from: message.from.and_then(|sender| sender.email_address?.address),
@@ -42,7 +43,7 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
         has_attachments: message.has_attachments,
     });
     let next_cursor = page.odata_next_link.as_deref().map(cursor_of).transpose()?;
-    Ok(Output { messages: Some(messages.collect()), next_cursor })
+    Ok(Output { messages: messages.collect(), next_cursor })
 }
 
 /// A search that is one quoted string already is taken as Graph's own form.

@@ -7,10 +7,4 @@ execution:
   url: https://graph.microsoft.com/v1.0/me/drive
   query_params: {$select: 'id,name,driveType,webUrl'}
 notes: {scopes: [Files.Read]}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    name: {type: string}
-    driveType: {type: string}
-    webUrl: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Drive'}

@@ -29,36 +29,6 @@ execution:
 notes: {scopes: [Calendars.Read]}
 output_schema:
   type: object
+  required: [value]
   properties:
-    value:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          subject: {type: string}
-          webLink: {type: string}
-          start:
-            type: object
-            properties:
-              dateTime: {type: string}
-              timeZone: {type: string}
-          end:
-            type: object
-            properties:
-              dateTime: {type: string}
-              timeZone: {type: string}
-          isAllDay: {type: boolean}
-          isCancelled: {type: boolean}
-          location:
-            type: object
-            properties:
-              displayName: {type: string}
-          organizer:
-            type: object
-            properties:
-              emailAddress:
-                type: object
-                properties:
-                  name: {type: string}
-                  address: {type: string}
+    value: {type: array, items: {$ref: '../types.yaml#/$defs/Event'}}

@@ -21,22 +21,6 @@ execution:
 notes: {scopes: [Files.Read.All]}
 output_schema:
   type: object
+  required: [value]
   properties:
-    value:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          name: {type: string}
-          webUrl: {type: string}
-          lastModifiedDateTime: {type: string}
-          size: {type: integer}
-          file:
-            type: object
-            properties:
-              mimeType: {type: string}
-          folder:
-            type: object
-            properties:
-              childCount: {type: integer}
+    value: {type: array, items: {$ref: '../types.yaml#/$defs/DriveItem'}}

@@ -12,12 +12,6 @@ execution:
 notes: {scopes: [Team.ReadBasic.All]}
 output_schema:
   type: object
+  required: [value]
   properties:
-    value:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          displayName: {type: string}
-          description: {type: string}
+    value: {type: array, items: {$ref: '../types.yaml#/$defs/Team'}}

@@ -21,6 +21,7 @@ execution:
 notes: {scopes: [Sites.ReadWrite.All]}
 output_schema:
   type: object
+  required: [page_id, published]
   properties:
     page_id: {type: string}
     web_url: {type: string}

@@ -10,44 +10,4 @@ execution:
   headers: {Prefer: outlook.body-content-type="text"}
   query_params: {$select: 'id,subject,receivedDateTime,webLink,from,toRecipients,ccRecipients,hasAttachments,body'}
 notes: {scopes: [Mail.Read]}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    subject: {type: string}
-    receivedDateTime: {type: string}
-    webLink: {type: string}
-    from:
-      type: object
-      properties:
-        emailAddress:
-          type: object
-          properties:
-            name: {type: string}
-            address: {type: string}
-    toRecipients:
-      type: array
-      items:
-        type: object
-        properties:
-          emailAddress:
-            type: object
-            properties:
-              name: {type: string}
-              address: {type: string}
-    ccRecipients:
-      type: array
-      items:
-        type: object
-        properties:
-          emailAddress:
-            type: object
-            properties:
-              name: {type: string}
-              address: {type: string}
-    hasAttachments: {type: boolean}
-    body:
-      type: object
-      properties:
-        contentType: {type: string}
-        content: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Message'}

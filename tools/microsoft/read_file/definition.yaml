@@ -18,6 +18,7 @@ execution:
 notes: {scopes: [Files.Read.All]}
 output_schema:
   type: object
+  required: [size_bytes, content_encoding, content]
   properties:
     name: {type: string}
     mime_type: {type: string}

@@ -18,14 +18,14 @@ pub async fn run(Params { drive_id, item_id }: Params, context: Context) -> Resu
     }
     let reply = context.call(download(download::Params { drive_id, item_id })).await?;
     let (encoding, content) = match str::from_utf8(reply.bytes()) {
-        Ok(text) if !text.contains('\0') => ("text", Some(text.to_owned())),
-        _ => ("base64", json!(Binary::from(reply.bytes())).as_str().map(str::to_owned)),
+        Ok(text) if !text.contains('\0') => ("text", text.to_owned()),
+        _ => ("base64", json!(Binary::from(reply.bytes())).as_str().unwrap_or_default().to_owned()),
     };
     Ok(Output {
         name: item.name,
         mime_type: file.mime_type,
-        size_bytes: reply.bytes().len().try_into().ok(),
-        content_encoding: Some(encoding.to_owned()),
+        size_bytes: reply.bytes().len() as i64,
+        content_encoding: encoding.to_owned(),
         content,
     })
 }

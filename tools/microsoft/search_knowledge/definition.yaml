@@ -27,6 +27,7 @@ execution:
 notes: {scopes: [Sites.Read.All, Files.Read.All]}
 output_schema:
   type: object
+  required: [results]
   properties:
     results:
       type: array

@@ -37,5 +37,5 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
             rank: hit.rank,
         }
     });
-    Ok(Output { results: Some(results.collect()), total_count: found.total, has_more: found.more_results_available })
+    Ok(Output { results: results.collect(), total_count: found.total, has_more: found.more_results_available })
 }

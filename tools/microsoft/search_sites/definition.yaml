@@ -13,13 +13,6 @@ execution:
 notes: {scopes: [Sites.Read.All]}
 output_schema:
   type: object
+  required: [value]
   properties:
-    value:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          displayName: {type: string}
-          description: {type: string}
-          webUrl: {type: string}
+    value: {type: array, items: {$ref: '../types.yaml#/$defs/Site'}}

@@ -17,6 +17,7 @@ execution:
 notes: {scopes: [Mail.Send]}
 output_schema:
   type: object
+  required: [sent]
   properties:
     sent: {type: boolean}
 examples:

@@ -17,5 +17,5 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
         bcc: recipients(params.bcc),
     };
     context.call(send_mail(message)).await?;
-    Ok(Output { sent: Some(true) })
+    Ok(Output { sent: true })
 }

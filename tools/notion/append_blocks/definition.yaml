@@ -17,11 +17,13 @@ execution:
   body: {children: '{children}'}
 output_schema:
   type: object
+  required: [results]
   properties:
     results:
       type: array
       items:
         type: object
+        required: [id]
         properties:
           id: {type: string}
 examples:

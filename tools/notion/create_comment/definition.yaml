@@ -43,11 +43,7 @@ execution:
     rich_text: '{rich_text}'
     attachments: '{attachments}'
     display_name: '{display_name}'
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    discussion_id: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Comment'}
 examples:
   - name: Comment on a page
     params: {parent: {page_id: 01234567-89ab-4def-8123-456789abcdef}, rich_text: [{text: {content: Agreed}}]}

@@ -53,11 +53,7 @@ execution:
     cover: '{cover}'
     template: '{template}'
     position: '{position}'
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    url: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Page'}
 examples:
   - name: A page from Markdown
     params:

@@ -11,19 +11,7 @@ execution:
   type: http
   method: GET
   url: https://api.notion.com/v1/data_sources/{data_source_id}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    title:
-      type: array
-      items:
-        type: object
-        properties:
-          plain_text: {type: string}
-    properties:
-      type: object
-      description: The columns, by name.
+output_schema: {$ref: '../types.yaml#/$defs/DataSource'}
 examples:
   - name: Read the columns
     params: {data_source_id: 01234567-89ab-4def-8123-456789abcdef}

@@ -7,24 +7,7 @@ execution:
   type: http
   method: GET
   url: https://api.notion.com/v1/databases/{database_id}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    url: {type: string}
-    title:
-      type: array
-      items:
-        type: object
-        properties:
-          plain_text: {type: string}
-    data_sources:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          name: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Database'}
 examples:
   - name: Find its tables
     params: {database_id: 01234567-89ab-4def-8123-456789abcdef}

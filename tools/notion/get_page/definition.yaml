@@ -10,16 +10,7 @@ execution:
   type: http
   method: GET
   url: https://api.notion.com/v1/pages/{page_id}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    url: {type: string}
-    in_trash: {type: boolean}
-    last_edited_time: {type: string}
-    properties:
-      type: object
-      description: The values, by property name.
+output_schema: {$ref: '../types.yaml#/$defs/Page'}
 examples:
   - name: Read a row
     params: {page_id: 01234567-89ab-4def-8123-456789abcdef}

@@ -7,16 +7,7 @@ execution:
   type: http
   method: GET
   url: https://api.notion.com/v1/users/{user_id}
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    type: {type: string, description: person or bot.}
-    name: {type: string}
-    person:
-      type: object
-      properties:
-        email: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/User'}
 examples:
   - name: Who wrote this
     params: {user_id: 01234567-89ab-4def-8123-456789abcdef}

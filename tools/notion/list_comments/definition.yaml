@@ -18,27 +18,11 @@ execution:
   pagination: {type: cursor, items: /results, next: /next_cursor, parameter: start_cursor, has_more: /has_more}
 output_schema:
   type: object
+  required: [results, has_more]
   properties:
-    results:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          discussion_id: {type: string}
-          created_time: {type: string}
-          created_by:
-            type: object
-            properties:
-              id: {type: string}
-          rich_text:
-            type: array
-            items:
-              type: object
-              properties:
-                plain_text: {type: string}
+    results: {type: array, items: {$ref: '../types.yaml#/$defs/Comment'}}
     has_more: {type: boolean}
-    next_cursor: {type: string}
+    next_cursor: {type: string, nullable: true}
 examples:
   - name: Read the comments
     params: {block_id: 01234567-89ab-4def-8123-456789abcdef}

@@ -22,29 +22,11 @@ execution:
   pagination: {type: cursor, items: /results, next: /next_cursor, parameter: start_cursor, has_more: /has_more}
 output_schema:
   type: object
+  required: [results, has_more]
   properties:
-    results:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string, description: The id of the data source.}
-          url: {type: string}
-          title:
-            type: array
-            items:
-              type: object
-              properties:
-                plain_text: {type: string}
-          parent:
-            type: object
-            properties:
-              database_id: {type: string}
-          properties:
-            type: object
-            description: The columns, by name.
+    results: {type: array, items: {$ref: '../types.yaml#/$defs/DataSource'}}
     has_more: {type: boolean}
-    next_cursor: {type: string}
+    next_cursor: {type: string, nullable: true}
 examples:
   - name: Every table
     params: {}

@@ -17,21 +17,11 @@ execution:
   pagination: {type: cursor, items: /results, next: /next_cursor, parameter: start_cursor, has_more: /has_more}
 output_schema:
   type: object
+  required: [results, has_more]
   properties:
-    results:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          type: {type: string, description: person or bot.}
-          name: {type: string}
-          person:
-            type: object
-            properties:
-              email: {type: string}
+    results: {type: array, items: {$ref: '../types.yaml#/$defs/User'}}
     has_more: {type: boolean}
-    next_cursor: {type: string}
+    next_cursor: {type: string, nullable: true}
 examples:
   - name: Everyone
     params: {}

@@ -44,23 +44,7 @@ execution:
   note: Notion cuts a very long listing short, and its last page would pass for the end.
   success_when: {pointer: /request_status/incomplete_reason, equals: null, error: /request_status/incomplete_reason}
   pagination: {type: cursor, items: /results, next: /next_cursor, parameter: start_cursor, has_more: /has_more}
-output_schema:
-  type: object
-  properties:
-    results:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          url: {type: string}
-          in_trash: {type: boolean}
-          last_edited_time: {type: string}
-          properties:
-            type: object
-            description: The values, by property name.
-    has_more: {type: boolean}
-    next_cursor: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Rows'}
 examples:
   - name: Finished tasks
     params:

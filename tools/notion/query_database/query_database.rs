@@ -12,8 +12,7 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
         query.remove("database_id");
         query.insert("data_source_id".to_owned(), source.into());
     }
-    let page = context.call(query_data_source(serde_json::from_value(query)?)).await?;
-    Ok(serde_json::from_str(page.raw())?)
+    Ok(context.call(query_data_source(serde_json::from_value(query)?)).await?.into_output())
 }
 
 async fn data_source(id: &str, context: &Context) -> Result<String> {
@@ -22,13 +21,11 @@ async fn data_source(id: &str, context: &Context) -> Result<String> {
         Err(error) if error.status() == Some(404) => return Ok(id.to_owned()),
         found => found?.into_output(),
     };
-    let sources = database.data_sources.unwrap_or_default().into_iter();
-    let sources: Vec<_> = sources.filter_map(|source| Some((source.id?, source.name.unwrap_or_default()))).collect();
-    match sources.as_slice() {
-        [(id, _)] => Ok(id.clone()),
+    match &database.data_sources.unwrap_or_default()[..] {
+        [source] => Ok(source.id.clone()),
         [] => Err(Error::invalid_parameter("database_id", "has no data source that the integration can read")),
         several => {
-            let listed = several.iter().map(|(id, name)| format!("{id} ({name})")).collect::<Vec<_>>().join(", ");
+            let listed = several.iter().map(|it| format!("{} ({})", it.id, it.name)).collect::<Vec<_>>().join(", ");
             Err(Error::invalid_parameter("database_id", format!("has several data sources, so give one of {listed}")))
         }
     }

@@ -40,27 +40,26 @@ execution:
   pagination: {type: cursor, items: /results, next: /next_cursor, parameter: start_cursor, has_more: /has_more}
 output_schema:
   type: object
+  required: [results, has_more]
   properties:
     results:
       type: array
       items:
         type: object
+        required: [object, id]
         properties:
-          object: {type: string, description: page or data_source.}
+          object: {type: string, enum: [page, data_source]}
           id: {type: string}
           url: {type: string}
           last_edited_time: {type: string}
           title:
             type: array
             description: Only a data source has it.
-            items:
-              type: object
-              properties:
-                plain_text: {type: string}
+            items: {$ref: '../types.yaml#/$defs/RichText'}
           properties:
             type: object
     has_more: {type: boolean}
-    next_cursor: {type: string}
+    next_cursor: {type: string, nullable: true}
 examples:
   - name: Find a page
     params: {query: Roadmap, filter_object: {value: page}}

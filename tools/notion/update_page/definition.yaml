@@ -37,16 +37,7 @@ execution:
     template: '{template}'
     erase_content: '{erase_content}'
     in_trash: '{in_trash}'
-output_schema:
-  type: object
-  properties:
-    id: {type: string}
-    url: {type: string}
-    in_trash: {type: boolean}
-    last_edited_time: {type: string}
-    properties:
-      type: object
-      description: The values, by property name.
+output_schema: {$ref: '../types.yaml#/$defs/Page'}
 examples:
   - name: Mark as done
     params:

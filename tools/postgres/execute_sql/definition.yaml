@@ -38,6 +38,7 @@ credentials:
 execution: {type: function, code: ./execute_sql.rs}
 output_schema:
   type: object
+  required: [truncated, columns, rows]
   properties:
     rowCount: {type: integer, description: 'The rows that the statement gave or changed. Absent if a query was stopped at the limit.'}
     truncated: {type: boolean, description: 'Later rows were left out, because of `max_rows` or the size of the reply.'}
@@ -46,6 +47,7 @@ output_schema:
       type: array
       items:
         type: object
+        required: [name, type]
         properties:
           name: {type: string, description: 'The key in each row. A repeated name gets a number, as in `id_2`.'}
           type: {type: string}

@@ -28,13 +28,7 @@ pub async fn count(
     arguments: &[Argument],
 ) -> Result<Output, Error> {
     let row_count = client.execute_raw(statement, arguments).await?.try_into().ok();
-    Ok(Output {
-        row_count,
-        truncated: Some(false),
-        next_offset: None,
-        columns: Some(Vec::new()),
-        rows: Some(Vec::new()),
-    })
+    Ok(Output { row_count, truncated: false, next_offset: None, columns: Vec::new(), rows: Vec::new() })
 }
 
 /// With `to_the_end`, the rows past the window are still made, since making them may have effects.
@@ -83,10 +77,10 @@ pub async fn fetch(
     let kept = rows.len() as u64;
     Ok(Output {
         row_count: (skipped + made).try_into().ok().filter(|_| has_ended || to_the_end),
-        truncated: Some(kept < made),
+        truncated: kept < made,
         next_offset: (skipped + kept).try_into().ok().filter(|_| kept < made),
-        columns: Some(columns),
-        rows: Some(rows),
+        columns,
+        rows,
     })
 }
 
@@ -101,7 +95,7 @@ fn describe((name, column): (&String, &Column)) -> OutputColumnsItem {
         Kind::Array(item) => format!("{}[]", item.name()),
         _ => column.type_().name().to_owned(),
     };
-    OutputColumnsItem { name: Some(name.clone()), r#type: Some(kind) }
+    OutputColumnsItem { name: name.clone(), r#type: kind }
 }
 
 /// A repeated name gets the first number that makes it no other column's.

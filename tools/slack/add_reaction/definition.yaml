@@ -16,6 +16,7 @@ execution:
 notes: {scopes: ['reactions:write']}
 output_schema:
   type: object
+  required: [ok]
   properties:
     ok: {type: boolean}
 examples:

@@ -17,13 +17,9 @@ execution:
 notes: {scopes: ['channels:manage', 'groups:write']}
 output_schema:
   type: object
+  required: [channel]
   properties:
-    channel:
-      type: object
-      properties:
-        id: {type: string}
-        name: {type: string}
-        is_private: {type: boolean}
+    channel: {$ref: '../types.yaml#/$defs/Channel'}
 examples:
   - name: Open an incident channel
     params: {name: incident-42}

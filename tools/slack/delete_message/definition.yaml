@@ -14,11 +14,7 @@ execution:
   url: https://slack.com/api/chat.delete
   body: {channel: '{channel}', ts: '{ts}'}
 notes: {scopes: ['chat:write']}
-output_schema:
-  type: object
-  properties:
-    channel: {type: string, description: The id of the conversation.}
-    ts: {type: string, description: The id of the message within it.}
+output_schema: {$ref: '../types.yaml#/$defs/MessageId'}
 examples:
   - name: Take a message back
     params: {channel: C0123456789, ts: '1767225600.000100'}

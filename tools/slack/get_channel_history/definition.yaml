@@ -21,23 +21,10 @@ execution:
 notes: {scopes: ['channels:history', 'groups:history', 'im:history', 'mpim:history']}
 output_schema:
   type: object
+  required: [messages]
   properties:
-    messages:
-      type: array
-      items:
-        type: object
-        properties:
-          ts: {type: string}
-          user: {type: string}
-          bot_id: {type: string}
-          subtype: {type: string}
-          text: {type: string}
-          thread_ts: {type: string}
-          reply_count: {type: integer}
-    response_metadata:
-      type: object
-      properties:
-        next_cursor: {type: string}
+    messages: {type: array, items: {$ref: '../types.yaml#/$defs/Message'}}
+    response_metadata: {$ref: '../types.yaml#/$defs/ResponseMetadata'}
 examples:
   - name: Since the new year
     params: {channel: C0123456789, oldest: '1767225600'}

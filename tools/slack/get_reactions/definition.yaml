@@ -16,19 +16,7 @@ notes: {scopes: ['reactions:read']}
 output_schema:
   type: object
   properties:
-    message:
-      type: object
-      properties:
-        ts: {type: string}
-        text: {type: string}
-        reactions:
-          type: array
-          items:
-            type: object
-            properties:
-              name: {type: string}
-              count: {type: integer}
-              users: {type: array, items: {type: string}}
+    message: {$ref: '../types.yaml#/$defs/Message'}
 examples:
   - name: Count votes
     params: {channel: C0123456789, timestamp: '1767225600.000100'}

@@ -19,22 +19,10 @@ execution:
 notes: {scopes: ['channels:history', 'groups:history', 'im:history', 'mpim:history']}
 output_schema:
   type: object
+  required: [messages]
   properties:
-    messages:
-      type: array
-      items:
-        type: object
-        properties:
-          ts: {type: string}
-          user: {type: string}
-          bot_id: {type: string}
-          text: {type: string}
-          thread_ts: {type: string}
-          reply_count: {type: integer}
-    response_metadata:
-      type: object
-      properties:
-        next_cursor: {type: string}
+    messages: {type: array, items: {$ref: '../types.yaml#/$defs/Message'}}
+    response_metadata: {$ref: '../types.yaml#/$defs/ResponseMetadata'}
 examples:
   - name: Read a thread
     params: {channel: C0123456789, ts: '1767225600.000100'}

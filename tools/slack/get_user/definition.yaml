@@ -11,22 +11,9 @@ execution:
 notes: {scopes: ['users:read', 'users:read.email']}
 output_schema:
   type: object
+  required: [user]
   properties:
-    user:
-      type: object
-      properties:
-        id: {type: string}
-        name: {type: string}
-        real_name: {type: string}
-        tz: {type: string}
-        deleted: {type: boolean}
-        is_bot: {type: boolean}
-        profile:
-          type: object
-          properties:
-            display_name: {type: string}
-            email: {type: string}
-            title: {type: string}
+    user: {$ref: '../types.yaml#/$defs/User'}
 examples:
   - name: Who wrote this
     params: {user: U0123456789}

@@ -24,12 +24,9 @@ execution:
 notes: {scopes: ['channels:manage', 'groups:write']}
 output_schema:
   type: object
+  required: [channel]
   properties:
-    channel:
-      type: object
-      properties:
-        id: {type: string}
-        name: {type: string}
+    channel: {$ref: '../types.yaml#/$defs/Channel'}
 examples:
   - name: Bring in two people
     params: {channel: C0123456789, users: [U0123456789, U0987654321]}

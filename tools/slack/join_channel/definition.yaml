@@ -15,12 +15,9 @@ execution:
 notes: {scopes: ['channels:join']}
 output_schema:
   type: object
+  required: [channel]
   properties:
-    channel:
-      type: object
-      properties:
-        id: {type: string}
-        name: {type: string}
+    channel: {$ref: '../types.yaml#/$defs/Channel'}
 examples:
   - name: Join
     params: {channel: C0123456789}

@@ -19,26 +19,10 @@ execution:
 notes: {scopes: ['channels:read', 'groups:read', 'im:read', 'mpim:read']}
 output_schema:
   type: object
+  required: [channels]
   properties:
-    channels:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          name: {type: string}
-          is_private: {type: boolean}
-          is_archived: {type: boolean}
-          is_member: {type: boolean}
-          num_members: {type: integer}
-          topic:
-            type: object
-            properties:
-              value: {type: string}
-    response_metadata:
-      type: object
-      properties:
-        next_cursor: {type: string}
+    channels: {type: array, items: {$ref: '../types.yaml#/$defs/Channel'}}
+    response_metadata: {$ref: '../types.yaml#/$defs/ResponseMetadata'}
 examples:
   - name: Channels in use
     params: {exclude_archived: true}

@@ -13,28 +13,10 @@ execution:
 notes: {scopes: ['users:read', 'users:read.email']}
 output_schema:
   type: object
+  required: [members]
   properties:
-    members:
-      type: array
-      items:
-        type: object
-        properties:
-          id: {type: string}
-          name: {type: string}
-          real_name: {type: string}
-          tz: {type: string}
-          deleted: {type: boolean}
-          is_bot: {type: boolean}
-          profile:
-            type: object
-            properties:
-              display_name: {type: string}
-              email: {type: string}
-              title: {type: string}
-    response_metadata:
-      type: object
-      properties:
-        next_cursor: {type: string}
+    members: {type: array, items: {$ref: '../types.yaml#/$defs/User'}}
+    response_metadata: {$ref: '../types.yaml#/$defs/ResponseMetadata'}
 examples:
   - name: Everyone
     params: {}

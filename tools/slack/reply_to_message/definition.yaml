@@ -23,11 +23,7 @@ execution:
     blocks: '{blocks}'
     reply_broadcast: '{reply_broadcast}'
 notes: {scopes: ['chat:write']}
-output_schema:
-  type: object
-  properties:
-    channel: {type: string, description: The id of the conversation.}
-    ts: {type: string, description: The id of the message within it.}
+output_schema: {$ref: '../types.yaml#/$defs/MessageId'}
 examples:
   - name: Answer in a thread
     params:

@@ -39,10 +39,7 @@ output_schema:
               author_name: {type: string}
               content: {type: string}
               permalink: {type: string}
-    response_metadata:
-      type: object
-      properties:
-        next_cursor: {type: string}
+    response_metadata: {$ref: '../types.yaml#/$defs/ResponseMetadata'}
 examples:
   - name: Ask a question
     params: {query: 'When is the next release?'}

@@ -19,11 +19,7 @@ execution:
   url: https://slack.com/api/chat.postMessage
   body: {channel: '{channel}', text: '{text}', blocks: '{blocks}', unfurl_links: '{unfurl_links}'}
 notes: {scopes: ['chat:write']}
-output_schema:
-  type: object
-  properties:
-    channel: {type: string, description: The id of the conversation.}
-    ts: {type: string, description: The id of the message within it.}
+output_schema: {$ref: '../types.yaml#/$defs/MessageId'}
 examples:
   - name: Announce with a header
     params:

@@ -22,11 +22,7 @@ execution:
   code: ./send_dm.rs
   timeout: 180000
 notes: {scopes: ['chat:write', 'im:write', 'mpim:write']}
-output_schema:
-  type: object
-  properties:
-    channel: {type: string, description: The id of the conversation.}
-    ts: {type: string, description: The id of the message within it.}
+output_schema: {$ref: '../types.yaml#/$defs/MessageId'}
 examples:
   - name: Ask for a review
     params: {user: U0123456789, text: 'Could you review the release notes?'}

@@ -15,11 +15,7 @@ execution:
   url: https://slack.com/api/chat.postMessage
   body: {channel: '{channel}', text: '{text}'}
 notes: {scopes: ['chat:write']}
-output_schema:
-  type: object
-  properties:
-    channel: {type: string, description: The id of the conversation.}
-    ts: {type: string, description: The id of the message within it.}
+output_schema: {$ref: '../types.yaml#/$defs/MessageId'}
 examples:
   - name: Say hello
     params: {channel: '#general', text: Hello}

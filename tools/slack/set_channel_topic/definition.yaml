@@ -20,16 +20,9 @@ execution:
 notes: {scopes: ['channels:write.topic', 'groups:write.topic']}
 output_schema:
   type: object
+  required: [channel]
   properties:
-    channel:
-      type: object
-      properties:
-        id: {type: string}
-        name: {type: string}
-        topic:
-          type: object
-          properties:
-            value: {type: string}
+    channel: {$ref: '../types.yaml#/$defs/Channel'}
 examples:
   - name: Name who is on call
     params: {channel: C0123456789, topic: 'On call: platform'}

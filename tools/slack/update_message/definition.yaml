@@ -17,11 +17,7 @@ execution:
   url: https://slack.com/api/chat.update
   body: {channel: '{channel}', ts: '{ts}', text: '{text}', blocks: '{blocks}'}
 notes: {scopes: ['chat:write']}
-output_schema:
-  type: object
-  properties:
-    channel: {type: string, description: The id of the conversation.}
-    ts: {type: string, description: The id of the message within it.}
+output_schema: {$ref: '../types.yaml#/$defs/MessageId'}
 examples:
   - name: Update a status line
     params:

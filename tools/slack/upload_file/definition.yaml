@@ -30,6 +30,7 @@ execution:
 notes: {scopes: ['files:write']}
 output_schema:
   type: object
+  required: [file_id]
   properties:
     file_id: {type: string, description: The id of the new file.}
 examples:

@@ -21,9 +21,7 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
     }
 
     let reserved = context.call(reserve_upload(reserve_upload::Params { filename, length })).await?.into_output();
-    let (Some(url), Some(file_id)) = (reserved.upload_url, reserved.file_id) else {
-        return Err(Error::failed("Slack did not say where to upload the file"));
-    };
+    let (url, file_id) = (reserved.upload_url, reserved.file_id);
     // The URL is its own authorization, so the token stays with Slack's API.
     context
         .send(Request::new(Method::Post, url).header("Content-Type", "application/octet-stream").body(bytes))
@@ -31,5 +29,5 @@ pub async fn run(params: Params, context: Context) -> Result<Output> {
 
     let share = complete_upload::Params { file_id: file_id.clone(), channel_id, title, initial_comment, thread_ts };
     context.call(complete_upload(share)).await?;
-    Ok(Output { file_id: Some(file_id) })
+    Ok(Output { file_id })
 }

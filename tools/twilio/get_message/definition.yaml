@@ -17,23 +17,7 @@ execution:
   type: http
   method: GET
   url: https://api.twilio.com/2010-04-01/Accounts/{account_sid}/Messages/{message_sid}.json
-output_schema:
-  type: object
-  properties:
-    sid: {type: string}
-    status: {type: string, description: 'Such as queued, sent, delivered, undelivered or failed.'}
-    direction: {type: string}
-    from: {type: string}
-    to: {type: string}
-    body: {type: string}
-    num_segments: {type: string}
-    num_media: {type: string}
-    price: {type: string}
-    price_unit: {type: string}
-    error_code: {type: integer}
-    error_message: {type: string}
-    date_created: {type: string}
-    date_sent: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Message'}
 examples:
   - name: Check a delivery
     params: {message_sid: SM00000000000000000000000000000000}

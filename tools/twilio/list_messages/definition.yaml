@@ -44,26 +44,8 @@ execution:
 output_schema:
   type: object
   properties:
-    messages:
-      type: array
-      items:
-        type: object
-        properties:
-          sid: {type: string}
-          status: {type: string, description: 'Such as queued, sent, delivered, undelivered or failed.'}
-          direction: {type: string}
-          from: {type: string}
-          to: {type: string}
-          body: {type: string}
-          num_segments: {type: string}
-          num_media: {type: string}
-          price: {type: string}
-          price_unit: {type: string}
-          error_code: {type: integer}
-          error_message: {type: string}
-          date_created: {type: string}
-          date_sent: {type: string}
-    next_page_uri: {type: string}
+    messages: {type: array, items: {$ref: '../types.yaml#/$defs/Message'}}
+    next_page_uri: {type: string, nullable: true}
 examples:
   - name: To one number this year
     params: {to: '+15005550006', sent_after: '2026-01-01'}

@@ -25,20 +25,8 @@ execution:
 output_schema:
   type: object
   properties:
-    incoming_phone_numbers:
-      type: array
-      items:
-        type: object
-        properties:
-          sid: {type: string}
-          phone_number: {type: string}
-          friendly_name: {type: string}
-          capabilities:
-            type: object
-            properties:
-              sms: {type: boolean}
-              mms: {type: boolean}
-    next_page_uri: {type: string}
+    incoming_phone_numbers: {type: array, items: {$ref: '../types.yaml#/$defs/PhoneNumber'}}
+    next_page_uri: {type: string, nullable: true}
 examples:
   - name: Find a sender
     params: {}

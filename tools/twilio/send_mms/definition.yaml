@@ -40,23 +40,7 @@ execution:
     MediaUrl: '{media_url}'
     Body: '{body}'
     StatusCallback: '{status_callback}'
-output_schema:
-  type: object
-  properties:
-    sid: {type: string}
-    status: {type: string, description: 'Such as queued, sent, delivered, undelivered or failed.'}
-    direction: {type: string}
-    from: {type: string}
-    to: {type: string}
-    body: {type: string}
-    num_segments: {type: string}
-    num_media: {type: string}
-    price: {type: string}
-    price_unit: {type: string}
-    error_code: {type: integer}
-    error_message: {type: string}
-    date_created: {type: string}
-    date_sent: {type: string}
+output_schema: {$ref: '../types.yaml#/$defs/Message'}
 examples:
   - name: Send a chart
     params: {to: '+15005550006', from: '+15005550001', media_url: ['https://example.com/chart.png']}

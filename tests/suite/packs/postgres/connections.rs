@@ -110,7 +110,7 @@ async fn sslmode_means_what_it_does_in_libpq() {
     ] {
         let database = Database::at(&url(user, host, &format!("tls?{}", options.replace('~', &(folder() + "/")))));
         match (database.query("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()").await, expected) {
-            (Ok(reply), Ok(ssl)) => assert_eq!(reply.rows, Some(vec![json!({"ssl": ssl})]), "{options}"),
+            (Ok(reply), Ok(ssl)) => assert_eq!(reply.rows, vec![json!({"ssl": ssl})], "{options}"),
             (Err(error), Err(words)) => assert!(error.message().contains(words), "{options}: {error}"),
             (outcome, _) => panic!("{options}: {outcome:?}"),
         }

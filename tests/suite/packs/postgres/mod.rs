@@ -65,7 +65,7 @@ impl Database {
     /// The value of an expression, which must need no approval.
     async fn value(&self, expression: &str) -> Value {
         let reply = self.query(&format!("SELECT ({expression}) AS v")).await;
-        reply.unwrap_or_else(|error| panic!("{expression}: {error}")).rows.as_ref().unwrap()[0]["v"].clone()
+        reply.unwrap_or_else(|error| panic!("{expression}: {error}")).rows[0]["v"].clone()
     }
 }
 

@@ -43,13 +43,13 @@ async fn values_come_back_whole_and_go_in_as_they_came() {
         assert_eq!(database.value(&format!("'{literal}'::{kind}")).await, expected, "{kind}");
         for value in [expected, Value::Null] {
             let params = Params::new().sql(format!("SELECT $1::{kind} AS v")).params([value.clone()]);
-            assert_eq!(database.call(params).await.unwrap().rows, Some(vec![json!({"v": value})]), "{kind}");
+            assert_eq!(database.call(params).await.unwrap().rows, vec![json!({"v": value})], "{kind}");
         }
     }
     assert_eq!(database.value("ROW(1, 'a b')").await, "(1,\"a b\")");
     let repeated = database.query("SELECT 1 a, 2 a, 3 a_2, ARRAY[4] a").await.unwrap();
-    assert_eq!(repeated.rows, Some(vec![json!({"a": 1, "a_3": 2, "a_2": 3, "a_4": [4]})]));
-    assert_eq!(repeated.columns.as_ref().unwrap()[3].r#type.as_deref(), Some("int4[]"));
+    assert_eq!(repeated.rows, vec![json!({"a": 1, "a_3": 2, "a_2": 3, "a_4": [4]})]);
+    assert_eq!(repeated.columns[3].r#type, "int4[]");
 }
 
 #[tokio::test]
@@ -69,7 +69,7 @@ async fn a_capped_reply_says_so_and_a_capped_write_is_still_whole() {
     ] {
         let call = database.call(Params::new().sql(sql).max_rows(3));
         let reply = if approved { call.approved() } else { call }.await.unwrap().into_output();
-        assert_eq!((reply.rows.unwrap().len(), reply.row_count, reply.truncated.unwrap()), expected, "{sql}");
+        assert_eq!((reply.rows.len(), reply.row_count, reply.truncated), expected, "{sql}");
     }
     assert_eq!(database.value("SELECT ARRAY[count(*), (SELECT last_value FROM s)] FROM t").await, json!([10, 10]));
 }
@@ -122,7 +122,7 @@ async fn arguments_stay_values_and_errors_name_their_cause() {
         ["CREATE TABLE t AS SELECT 1 n", r#"CREATE SCHEMA "a"", B""#, r#"CREATE TABLE "a"", B".t AS SELECT 2 n"#];
     let database = Database::create("arguments", &setup).await;
     let sql = |sql: &str| Params::new().sql(sql);
-    assert_eq!(database.call(sql("TABLE t").schema("a\", B")).await.unwrap().rows, Some(vec![json!({"n": 2})]));
+    assert_eq!(database.call(sql("TABLE t").schema("a\", B")).await.unwrap().rows, vec![json!({"n": 2})]);
     assert_eq!(database.value("TABLE t").await, 1);
     for (params, code, words) in [
         (sql("TABLE t").schema("missing"), ErrorCode::InvalidParameter, "`schema`"),

@@ -25,6 +25,7 @@ execution:
     transactionId: '{transaction_id}'
 output_schema:
   type: object
+  required: [id]
   properties:
     id: {type: string}
     webLink: {type: string}

@@ -17,6 +17,7 @@ execution:
   timeout: 120000
 output_schema:
   type: object
+  required: [id]
   properties:
     id: {type: string}
     name: {type: string}

@@ -19,11 +19,13 @@ execution:
     $skiptoken: '{skiptoken}'
 output_schema:
   type: object
+  required: [value]
   properties:
     value:
       type: array
       items:
         type: object
+        required: [id]
         properties:
           id: {type: string}
           subject: {type: string}

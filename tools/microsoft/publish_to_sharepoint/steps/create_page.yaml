@@ -25,6 +25,7 @@ execution:
               webparts: [{'@odata.type': '#microsoft.graph.textWebPart', innerHtml: '{html}'}]
 output_schema:
   type: object
+  required: [id]
   properties:
     id: {type: string}
     webUrl: {type: string}

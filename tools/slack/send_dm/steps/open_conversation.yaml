@@ -12,8 +12,10 @@ execution:
 notes: {scopes: ['im:write', 'mpim:write']}
 output_schema:
   type: object
+  required: [channel]
   properties:
     channel:
       type: object
+      required: [id]
       properties:
         id: {type: string}

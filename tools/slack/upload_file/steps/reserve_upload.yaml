@@ -14,6 +14,7 @@ execution:
 notes: {scopes: ['files:write']}
 output_schema:
   type: object
+  required: [upload_url, file_id]
   properties:
     upload_url: {type: string}
     file_id: {type: string}
