@@ -256,3 +256,18 @@ async fn a_model_is_told_of_a_gap_and_a_pages_error_shows_no_secret() {
     let error = call().items().all().await.unwrap_err();
     assert!(!format!("{error:?} {:?}", error.body()).contains("s3cret"), "{error:?}");
 }
+
+#[tokio::test]
+async fn the_last_page_of_a_whole_listing_has_no_next_page_and_no_gap() {
+    let pages = [r#"{"i": [1, 2], "t": 3, "next": "?n=2"}"#, r#"{"i": [3], "t": 3}"#];
+    let linked = "{type: next_url, items: /i, next: /next, total: /t}";
+    for pagination in [linked, "{type: page, parameter: n, items: /i, total: /t}"] {
+        let server = Server::replying(pages.map(Reply::json));
+        let last = paged(&server, pagination).execute(json!({})).pages().all().await.unwrap().remove(1);
+        assert_eq!((last.next_page(), last.listing_gap()), (None, None), "{pagination}");
+    }
+    // Nothing in its name says that `n` chooses the page.
+    let server = Server::replying([r#"{"i": [2], "t": 3, "next": "?n=3"}"#, pages[1]].map(Reply::json));
+    assert_eq!(paged(&server, linked).execute(json!({"n": 2})).items().all().await.unwrap(), [2, 3]);
+    assert_eq!(paged(&server, linked).execute(json!({"n": 3})).await.unwrap().listing_gap(), None);
+}

@@ -101,6 +101,15 @@ fn a_call_that_was_cut_off_does_not_run() {
 }
 
 #[test]
+fn an_image_reaches_the_model_as_one() {
+    let png = *b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01";
+    let github = Server::replying([Reply::bytes("image/png", png)]);
+    let script = vec![calls("github-get-file", json!({"owner": "o", "repo": "r", "path": "a.png"})), says("A dot.")];
+    let (_, requests) = converse(&github, &["github", "Look"], "", script);
+    assert_last_message_has(&requests[1], "data:image/png;base64,iVBOR");
+}
+
+#[test]
 fn the_github_agent_writes_only_what_is_approved() {
     let github = Server::replying([Reply::json(json!({"number": 4711})).status(201)]);
     let create = |title| calls("github-create-issue", json!({"owner": "o", "repo": "r", "title": title}));

@@ -11,7 +11,7 @@ pub(super) fn new_items(reply: &Reply) -> Result<Vec<&str>> {
     let pointer = reply.tool.definition().pagination().map_or("", |pagination| &pagination.items);
     let unexpected = |problem| reply.unexpected(format!("can't list the items of `{}`: {problem}", reply.tool.name()));
     let mut items = read(&reply.body, pointer).map_err(unexpected)?;
-    items.drain(..reply.repeated_items);
+    items.drain(..reply.repeated_items());
     Ok(items)
 }
 

@@ -36,7 +36,7 @@ impl<T> Response<T> {
     /// How to get the next page, if the tool is paged and there is one.
     pub fn next_page(&self) -> Option<NextPage> {
         let page = Page::of(&self.reply)?;
-        let step = page.next_step(page.items_before()).ok()??;
+        let step = page.next_step().ok()??;
         Some(page.as_arguments(step).map_or(NextPage::LinkOnly, |changes| NextPage::Arguments(page.named(changes))))
     }
 
@@ -44,7 +44,7 @@ impl<T> Response<T> {
     /// shows that: the service may cap its listings, say, or have given up on a search.
     pub fn listing_gap(&self) -> Option<String> {
         let page = Page::of(&self.reply)?;
-        let gap = page.items().and_then(|_| page.check_complete()).and_then(|()| page.next_step(page.items_before()));
+        let gap = page.items().and_then(|_| page.check_complete()).and_then(|()| page.next_step());
         gap.err()
     }
 }

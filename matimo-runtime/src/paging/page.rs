@@ -93,37 +93,59 @@ impl<'a> Page<'a> {
 
     /// The slots of the arguments that may have started a listing of links past its beginning.
     pub fn position_arguments(&self) -> impl Iterator<Item = usize> {
-        self.reply.slots.iter().enumerate().filter_map(|(slot, argument)| {
-            let field = self.parameter(slot);
-            let name = field.name.to_ascii_lowercase();
-            let is_chosen = argument.is_some() && *argument != field.schema.default;
-            let is_position = POSITION_WORDS.iter().any(|word| name.contains(word));
-            (is_chosen && is_position && Some(slot) != self.pagination.page_size).then_some(slot)
+        self.chosen_options().filter(|slot| {
+            let name = self.parameter(*slot).name.to_ascii_lowercase();
+            POSITION_WORDS.iter().any(|word| name.contains(word))
         })
     }
 
-    /// How many items come before this page, if the call alone tells.
+    /// The slots of the optional arguments that the caller chose, other than the page size.
+    fn chosen_options(&self) -> impl Iterator<Item = usize> {
+        let is_option = |slot: usize| !self.parameter(slot).required && Some(slot) != self.pagination.page_size;
+        (0..self.reply.slots.len()).filter(move |slot| is_option(*slot) && self.is_chosen(*slot))
+    }
+
+    fn is_chosen(&self, slot: usize) -> bool {
+        self.reply.slots[slot].is_some() && self.reply.slots[slot] != self.parameter(slot).schema.default
+    }
+
+    /// How many items come before this page, if that is known.
     pub fn items_before(&self) -> Option<u64> {
+        if let Some(place) = self.reply.place {
+            return place.items_before;
+        }
         let is_first = match self.pagination.next {
-            _ if self.reply.continuation.pages > 0 => false,
             Source::Offset(slot) => return Some(self.number(slot).unwrap_or(0)),
             Source::Page(slot) => matches!(self.page_numbers(slot), (first, current) if first == current),
             Source::Cursor { slot, .. } | Source::LastItem { slot, .. } => {
                 self.reply.slots[slot].as_ref().is_none_or(|cursor| cursor == "")
             }
             Source::Link | Source::Url(_) => {
-                self.position_arguments().next().is_none() && link::target(self.reply.headers(), "prev") == Ok(None)
+                self.position_arguments().next().is_none()
+                    && link::target(self.reply.headers(), "prev") == Ok(None)
+                    && !self.next_link_replaces_argument()
             }
         };
         is_first.then_some(0)
     }
 
-    /// The step to the next page, or `None` at the end of a whole listing.
-    pub fn next_step(&self, items_before: Option<u64>) -> Result<Option<Step>, String> {
-        self.next_step_within(items_before, self.total())
+    fn next_link_replaces_argument(&self) -> bool {
+        let changes = self.pointed_step(None).ok().flatten().and_then(|step| self.as_arguments(step));
+        changes.iter().flatten().any(|(slot, _)| self.is_chosen(*slot))
     }
 
-    /// The same, for a listing that is known to hold at least `promised` items.
+    /// The step to the next page, or `None` at the end of a whole listing.
+    pub fn next_step(&self) -> Result<Option<Step>, String> {
+        // A caller that turns pages by arguments may have reached the last one through any of them.
+        let is_linked = matches!(self.pagination.next, Source::Link | Source::Url(_));
+        match self.reply.place {
+            Some(place) if place.is_last => Ok(None),
+            None if is_linked && self.chosen_options().next().is_some() => self.next_step_within(None, self.total()),
+            _ => self.next_step_within(self.items_before(), self.total()),
+        }
+    }
+
+    /// The same, after `items_before` items of a listing that is known to hold at least `promised` items.
     pub fn next_step_within(&self, items_before: Option<u64>, promised: Option<u64>) -> Result<Option<Step>, String> {
         let step = if self.has_more() == Some(false) { None } else { self.pointed_step(items_before)? };
         if step.is_none() {

@@ -10,7 +10,7 @@ use super::page::{Page, Step};
 use crate::error::{Error, Result};
 use crate::json_text;
 use crate::pipeline::{self, Arguments, Invocation};
-use crate::reply::Reply;
+use crate::reply::{PagePlace, Reply};
 use crate::util::BoxFuture;
 
 const DEFAULT_MAX_PAGES: usize = 10_000;
@@ -74,9 +74,10 @@ impl Pager {
                 |reason| reply.unexpected(format!("stopped paging through `{}`: {reason}", reply.tool.name()));
             let repeated = self.progress.accept(&page, reply.body.raw()).map_err(stopped)?;
             // The page's items are given first, and then the error.
-            let step = self.progress.advance(&page, repeated).map_err(stopped);
+            let items_before = self.progress.items_before(&page, repeated);
+            let step = self.progress.advance(&page, items_before, repeated).map_err(stopped);
             self.next = step.transpose().map(|step| self.following(request, &reply, step?));
-            reply.repeated_items = repeated;
+            reply.place = Some(PagePlace { items_before, repeated_items: repeated, is_last: self.next.is_none() });
         }
         if redact {
             reply.redact();
@@ -126,10 +127,14 @@ impl Progress {
         Ok(repeated)
     }
 
-    /// The step to the next page, or `None` if the listing is whole.
-    fn advance(&mut self, page: &Page<'_>, repeated: usize) -> Result<Option<Step>, String> {
+    /// How many items come before the page's first, if that is known.
+    fn items_before(&self, page: &Page<'_>, repeated: usize) -> Option<u64> {
         let before = if self.pages == 0 { page.items_before() } else { self.items_before };
-        let before = before.map(|before| before.saturating_sub(repeated as u64));
+        before.map(|before| before.saturating_sub(repeated as u64))
+    }
+
+    /// The step to the next page, or `None` if the listing is whole.
+    fn advance(&mut self, page: &Page<'_>, before: Option<u64>, repeated: usize) -> Result<Option<Step>, String> {
         let count = page.items()?.len();
         self.pages += 1;
         self.items_before = before.map(|before| before.saturating_add(count as u64));

@@ -62,7 +62,7 @@ impl<I: 'static> Stream for Items<I> {
             let Some(reply) = ready!(self.pager.poll(context)).transpose()? else {
                 return Poll::Ready(None);
             };
-            for (index, json) in (reply.repeated_items..).zip(new_items(&reply)?) {
+            for (index, json) in (reply.repeated_items()..).zip(new_items(&reply)?) {
                 let item = reply.decode_item(json, index);
                 let is_last = item.is_err();
                 self.ready.push_back(item);

@@ -4,7 +4,10 @@ use std::any::TypeId;
 
 use serde_json::Value;
 
-use super::{Body, Reply};
+use super::body::Body;
+#[cfg(any(feature = "paging", feature = "streaming"))]
+use super::received::IS_A_T;
+use super::received::Reply;
 use crate::error::{Error, Result};
 use crate::json_text;
 use crate::secret::Redactor;
@@ -12,25 +15,9 @@ use crate::typed::{Binary, Decoded, Decoder, Misfit, decode_any};
 
 const NO_CONTENT: u16 = 204;
 
-/// How a typed call reads its reply. A `Value` needs no decoder: it takes any reply, on first use.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Decoders {
-    pub output: Option<Decoder>,
-    #[cfg_attr(not(feature = "paging"), allow(dead_code))]
-    pub item: Option<Decoder>,
-}
-
-impl Decoders {
-    /// `decoder`, unless a reply can't fail to be a `T`.
-    pub fn for_output<T: 'static>(decoder: Decoder) -> Option<Decoder> {
-        Some(decoder)
-            .filter(|_| TypeId::of::<T>() != TypeId::of::<Value>() && TypeId::of::<T>() != TypeId::of::<Binary>())
-    }
-}
-
 impl Reply {
     /// The reply with its output decoded, or an `UNEXPECTED_REPLY` that says where it doesn't fit.
-    pub fn decoded(self) -> Result<Self> {
+    pub fn decoded(mut self) -> Result<Self> {
         let Some(decode) = self.decoders.output else { return Ok(self) };
         let (text, is_json) = self.described();
         let decoded = match &self.body {
@@ -40,7 +27,8 @@ impl Reply {
             _ => decode(&json_text::or_quoted(text, is_json)),
         };
         let output = decoded.map_err(|misfit| self.misfit(&misfit, self.body.raw()))?;
-        Ok(Self { output: output.into(), ..self })
+        self.output = output.into();
+        Ok(self)
     }
 
     /// No body is the same as an empty value, where the type has one. A list is empty only if the
@@ -55,7 +43,7 @@ impl Reply {
     pub fn decode_item<T: 'static>(&self, json: &str, index: usize) -> Result<T> {
         let decoded =
             self.decoders.item.map_or_else(|| Ok(Box::new(decode_any(json)) as Decoded), |decode| decode(json));
-        decoded.map(|item| *item.downcast().expect(super::IS_A_T)).map_err(|misfit| {
+        decoded.map(|item| *item.downcast().expect(IS_A_T)).map_err(|misfit| {
             let pointer = self.tool.definition().pagination().map_or("", |pagination| &pagination.items);
             let keys: Vec<_> = matimo_spec::pointer_keys(pointer).collect();
             let misfit = keys.iter().rfold(misfit.under_index(index), |misfit, key| misfit.under_key(key));
@@ -67,10 +55,10 @@ impl Reply {
     #[cfg(feature = "streaming")]
     pub fn decode_event<T: 'static>(&self, json: &str) -> Result<T> {
         let Some(decode) = self.decoders.output else {
-            return Ok(*(Box::new(decode_any(json)) as Decoded).downcast().expect(super::IS_A_T));
+            return Ok(*(Box::new(decode_any(json)) as Decoded).downcast().expect(IS_A_T));
         };
         let list = decode(&format!("[{json}]")).map_err(|misfit| self.misfit(&misfit.in_only_item::<T>(), json))?;
-        Ok(list.downcast::<Vec<T>>().ok().and_then(|mut list| list.pop()).expect(super::IS_A_T))
+        Ok(list.downcast::<Vec<T>>().ok().and_then(|mut list| list.pop()).expect(IS_A_T))
     }
 
     /// The output of a call that has no decoder.

@@ -146,3 +146,14 @@ async fn the_list_and_results_are_ordinary_on_rmcps_own_transport() {
     let rounded = peer.call(json!({"name": "get"})).await;
     assert!(text(&rounded) == long && rounded["result"]["content"][1].to_string().contains("exactly"), "{rounded}");
 }
+
+#[tokio::test]
+async fn a_cut_result_says_so_and_can_be_continued() {
+    let mock = Mock::replying([Reply::json(r#"["aaaaaaaaaa", "bbbbbbbbbb"]"#)]);
+    let yaml = format!("{GET}\noutput_schema: {{type: array, max_response_size: 20}}");
+    let mut peer = Peer::connect(Server::new(toolset(&mock, [named("get", &yaml)])), NEW).await;
+    let first = peer.call(json!({"name": "get"})).await["result"]["structuredContent"].take();
+    assert!(first["_truncated"].as_str().unwrap().contains(r#"{"_continue":"0:1"}"#), "{first}");
+    let rest = peer.call(json!({"name": "get", "arguments": {"_continue": "0:1"}})).await;
+    assert_eq!(rest["result"]["structuredContent"]["result"], json!(["bbbbbbbbbb"]));
+}

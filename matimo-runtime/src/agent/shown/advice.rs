@@ -103,7 +103,7 @@ fn resume(page: &Page<'_>, cut: &Cut, limit: usize) -> Option<Resumption> {
     let exactly = |change| Resumption { changes: vec![change], may_repeat_items: false };
     match &page.pagination.next {
         Source::Offset(slot) => {
-            page.valid(*slot, page.items_before()?.saturating_add(shown as u64).into()).map(exactly)
+            page.valid(*slot, page.number(*slot).unwrap_or(0).saturating_add(shown as u64).into()).map(exactly)
         }
         Source::LastItem { pointer, slot } => {
             Some(exactly((*slot, page.cursor_in(items[shown - 1], pointer, *slot).ok()?)))
@@ -121,7 +121,7 @@ fn with_smaller_pages(page: &Page<'_>, shown: u64, count: u64) -> Option<Resumpt
         // The service ignores the size.
         return None;
     }
-    let step = page.next_step(page.items_before()).ok().flatten();
+    let step = page.next_step().ok().flatten();
     let is_last = step.is_none();
     let Some(counter) = page_counter(page, step.map(|step| page.as_arguments(step).unwrap_or_default())) else {
         // The same page again, with room for items that are a little larger.
