@@ -36,3 +36,6 @@ pub use matimo_macros::tool;
 #[doc(inline)]
 pub use matimo_mcp as mcp;
 pub use matimo_runtime::*;
+#[cfg(any(feature = "redis", feature = "sqlite"))]
+#[doc(inline)]
+pub use matimo_store as store;

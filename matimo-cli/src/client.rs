@@ -6,6 +6,7 @@ use matimo::reqwest::{Certificate, Identity};
 use matimo::{Client, ClientBuilder, Error, ErrorCode, Result, oauth};
 
 use crate::commands::key_and_value;
+use crate::config_flags::ConfigFlags;
 use crate::credential_command::CredentialCommand;
 use crate::refresh;
 
@@ -26,6 +27,8 @@ pub struct ClientFlags {
     /// A PEM file with the client certificate's key, not encrypted
     #[arg(long, value_name = "FILE", requires = "client_cert")]
     client_key: Option<PathBuf>,
+    #[command(flatten)]
+    pub config: ConfigFlags,
 }
 
 impl ClientFlags {
@@ -43,7 +46,7 @@ impl ClientFlags {
                 identity.iter().cloned().fold(http.tls_certs_merge(authorities.clone()), |http, it| http.identity(it))
             })
         };
-        let client = refresh::add_sources(networked(), &networked().build()?);
+        let client = self.config.apply(refresh::add_sources(networked(), &networked().build()?))?;
         let commands = self.credential_command.iter().map(|flag| CredentialCommand::new(flag));
         let client = commands.fold(client, ClientBuilder::credential_source);
         let key = std::env::var("MATIMO_TOKEN_KEY").ok().filter(|key| !key.is_empty());

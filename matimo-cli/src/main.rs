@@ -2,6 +2,8 @@
 
 mod client;
 mod commands;
+mod config;
+mod config_flags;
 mod credential_command;
 mod env_file;
 #[cfg(feature = "otlp")]

@@ -29,6 +29,8 @@ mod requests;
 mod retries;
 mod runtimes;
 mod shared_types;
+#[cfg(all(feature = "redis", feature = "sqlite"))]
+mod stores;
 mod streams;
 mod support;
 mod tenants;

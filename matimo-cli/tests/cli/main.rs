@@ -1,6 +1,7 @@
 //! Tests of the `matimo` binary, in one binary so that they link once.
 
 mod builtin;
+mod config;
 mod credentials;
 mod diff;
 mod doctor;

@@ -79,6 +79,12 @@ impl Diagnostic {
         self
     }
 
+    /// An error at these bytes of a file's `text`, which must have no BOM and `\n` line ends.
+    pub fn error_at(file: &Path, text: &str, bytes: Range<usize>, message: String, help: String) -> Self {
+        let span = Span { start: bytes.start, end: bytes.end };
+        Self::new(Severity::Error, file, message, help).pointing_at(&Source::new(text.as_bytes()), span)
+    }
+
     pub(super) fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

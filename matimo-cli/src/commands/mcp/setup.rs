@@ -9,9 +9,10 @@ use clap::{Args as _, CommandFactory};
 use matimo::{Error, Result, Value, json};
 
 use super::Served;
+use crate::config_flags::STORE_VARIABLE;
 use crate::output::Output;
 use crate::refresh;
-use crate::selection::{DEFAULT_ROOT, Selection};
+use crate::selection::DEFAULT_ROOT;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -60,11 +61,11 @@ impl Args {
         // A user who signs in needs the application's credentials instead of a token.
         let oauth = tools.list().filter_map(|tool| tool.definition().oauth());
         let application_names = oauth.flat_map(|oauth| [oauth.client_id.clone(), oauth.client_secret.clone()]);
-        let names = application_names.chain(["MATIMO_TOKEN_DIR", "MATIMO_TOKEN_KEY"].map(String::from));
+        let names = application_names.chain(["MATIMO_TOKEN_DIR", "MATIMO_TOKEN_KEY", STORE_VARIABLE].map(String::from));
         variables.extend(names.filter(|name| std::env::var_os(name).is_some()));
         let environment: Value = variables.iter().map(|name| (name, application.reference(name))).collect();
         let command = text(std::env::current_exe()?.into())?;
-        let arguments = server_arguments(&self.served.selection)?;
+        let arguments = server_arguments(&self.served)?;
         let server = json!({"type": "stdio", "command": command, "args": arguments, "env": environment});
         let key = if application == Application::Vscode { "servers" } else { "mcpServers" };
         let configuration = json!({key: {"matimo": server}});
@@ -76,7 +77,7 @@ impl Args {
 
 /// The [`Served`] flags as they were given, with absolute folders, since a client starts its
 /// servers anywhere.
-fn server_arguments(selection: &Selection) -> Result<Vec<String>> {
+fn server_arguments(Served { selection, client, .. }: &Served) -> Result<Vec<String>> {
     let matches = crate::Cli::command().get_matches();
     let given =
         std::iter::successors(Some(&matches), |matches| Some(matches.subcommand()?.1)).last().unwrap_or(&matches);
@@ -92,6 +93,8 @@ fn server_arguments(selection: &Selection) -> Result<Vec<String>> {
                 "tools" | "skills" | "ca-file" | "client-cert" | "client-key" => {
                     format!("--{name}={}", folder(value.into())?)
                 }
+                "config" => continue,
+                "store" => format!("--store={}", with_absolute_path(text(value.into())?)?),
                 _ if flag.get_action().takes_values() => format!("--{name}={}", text(value.into())?),
                 _ => format!("--{name}"),
             });
@@ -100,10 +103,18 @@ fn server_arguments(selection: &Selection) -> Result<Vec<String>> {
     for file in given.get_raw("env_file").into_iter().flatten() {
         arguments.push(format!("--env-file={}", folder(file.into())?));
     }
+    if let Some(file) = &client.config.config()?.file {
+        arguments.push(format!("--config={}", folder(file.into())?));
+    }
     if selection.roots.is_empty() && selection.packs.is_empty() {
         arguments.push(format!("--tools={}", folder(DEFAULT_ROOT.into())?));
     }
     Ok(arguments)
+}
+
+fn with_absolute_path(store: String) -> Result<String> {
+    let Some(path) = store.strip_prefix("sqlite://").or(store.strip_prefix("sqlite:")) else { return Ok(store) };
+    Ok(format!("sqlite:{}", text(std::path::absolute(path)?.into())?))
 }
 
 fn text(argument: OsString) -> Result<String> {

@@ -1,0 +1,1 @@
+//! Controls on what agents do: budgets and an audit log.
