@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,8 @@ import yaml  # type: ignore[import-untyped]
 
 Json = dict[str, Any]
 
-LEAST_EXPRESSED = 0.98
+MIN_EXPRESSED = 0.98
+MAX_REFERENCES = 6
 SAMPLE = int(os.environ.get("SAMPLE", "60"))
 FORMATS = {
     "date": "2026-01-02",
@@ -64,13 +66,17 @@ def text(schema: Json) -> str:
 def value(schema: Json, everything: bool) -> Any:
     if "enum" in schema:
         return schema["enum"][-1]
-    match schema["type"]:
+    if "const" in schema:
+        return schema["const"]
+    if "oneOf" in schema:
+        return value(schema["oneOf"][0], everything)
+    match schema.get("type"):
         case "string" if schema.get("format") == "binary":
             return "aGVsbG8="
         case "string":
             return text(schema)
         case "integer" | "number":
-            return schema.get("minimum", schema.get("maximum", 1))
+            return schema.get("minimum", schema.get("maximum", schema.get("exclusiveMinimum", 0) + 1))
         case "boolean":
             return True
         case "array" if "items" in schema:
@@ -84,7 +90,7 @@ def arguments(fields: Json, everything: bool) -> Json:
     filled = {}
     for name, schema in fields.items():
         try:
-            if everything or schema.get("required"):
+            if (everything and not schema.get("readOnly")) or schema.get("required"):
                 filled[name] = value(schema, everything)
         except UnfillableError:
             if schema.get("required"):
@@ -107,6 +113,28 @@ def inlined(node: Any, description: Json, open_refs: tuple[str, ...] = ()) -> An
         return inlined(target, description, (*open_refs, ref))
     ignored = {"examples"} if "type" in node else {"examples", "nullable"}
     return {key: inlined(item, description, open_refs) for key, item in node.items() if key not in ignored}
+
+
+def self_contained(node: Any, file: Path, depth: int = 0) -> Any:
+    """A part of an imported file, with the shared types written out in it."""
+    if isinstance(node, list):
+        return [self_contained(item, file, depth) for item in node]
+    if not isinstance(node, dict):
+        return node
+    own = {key: self_contained(it, file, depth) for key, it in node.items() if key not in ("$ref", "discriminator")}
+    if not isinstance(ref := node.get("$ref"), str):
+        return own
+    if depth == MAX_REFERENCES:
+        return own | {"type": "any"}
+    name, _, pointer = ref.partition("#/$defs/")
+    target = file.parent / name if name else file
+    return self_contained(load(target)["$defs"][pointer], target, depth + 1) | own
+
+
+@cache
+def load(file: Path) -> Json:
+    result: Json = yaml.safe_load(file.read_text(encoding="utf-8"))
+    return result
 
 
 def request_side(description: Json, label: str) -> Json:
@@ -177,11 +205,12 @@ def check_calls(tool: Json, operation: Json, server: str, folder: Path) -> list[
     request = json.dumps(operation.get("requestBody"))
     if "x-www-form-urlencoded" in request:
         # Prism keeps only the last of a form's repeated keys, and so refuses any list.
-        fields = {name: it for name, it in fields.items() if it["type"] != "array"}
+        fields = {name: it for name, it in fields.items() if it.get("type") != "array"}
     if re.search(r'"(oneOf|anyOf)"', request):
-        if "Give `" in json.dumps(tool):
-            return []
-        fillings = [arguments(fields, everything=False)]
+        first = tool.get("requires_one_of", [{}])[0]
+        needed = {name: it | {"required": True} for name, it in fields.items() if name in first.get("required", [])}
+        tags = {name: values[0] for name, values in first.get("when", {}).items()}
+        fillings = [arguments(fields | needed, everything=False) | tags]
     elif '"minProperties"' in request:
         fillings = [arguments(fields, everything=True)]
     else:
@@ -211,16 +240,18 @@ def check_description(path: Path, folder: Path) -> None:
     methods = {"get", "put", "post", "delete", "patch", "head", "options", "trace"}
     total = sum(len(methods & set(item)) for item in description["paths"].values())
     checked = matimo("check", out)
-    if checked["tools"] < LEAST_EXPRESSED * total or checked["diagnostics"]:
+    if checked["tools"] < MIN_EXPRESSED * total or checked["diagnostics"]:
         sys.exit(f"{path.name}: {total} operations, {checked}, {imported['skipped']}")
 
-    files = imported["files"][:: max(1, total // SAMPLE)]
+    files = [file for file in imported["files"] if file["operation"]][:: max(1, total // SAMPLE)]
     labels = [file["operation"] for file in files]
     operations = {label: request_side(description, label) for label in labels}
     kinds = []
     with prism(description, operations, folder) as server:
         for file, operation in zip(files, operations.values(), strict=True):
-            tool = yaml.safe_load(Path(file["file"]).read_text(encoding="utf-8"))
+            written = load(Path(file["file"]))
+            tool = {key: it for key, it in written.items() if key not in ("output_schema", "$defs")}
+            tool["parameters"] = self_contained(tool.get("parameters", {}), Path(file["file"]))
             try:
                 kinds += check_calls(tool, operation, server, folder)
             except UnfillableError:

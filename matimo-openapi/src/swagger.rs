@@ -51,7 +51,8 @@ pub fn upgrade(document: &Document) -> Result<[(&'static str, Json); 3], String>
 
 fn servers(root: &Json, schemes: &Json) -> Json {
     let base_path = root["basePath"].as_str().unwrap_or_default().trim_start_matches('/');
-    let allows = |scheme| schemes.items().iter().any(|listed| listed.as_str() == Some(scheme));
+    let allows =
+        |scheme| schemes.items().iter().any(|listed| listed.as_str().is_some_and(|it| it.eq_ignore_ascii_case(scheme)));
     let url = match root["host"].as_str().map(|host| host.trim().trim_end_matches('/')).filter(|host| !host.is_empty())
     {
         Some(host) if host.contains("://") => format!("{host}/{base_path}"),
@@ -133,13 +134,21 @@ fn schema(parameter: &Json) -> Json {
     )
 }
 
+fn has_type(node: &Json, name: &str) -> bool {
+    node["type"].as_str().is_some_and(|written| written.trim().eq_ignore_ascii_case(name))
+}
+
 fn style(parameter: &Json) -> [(&'static str, Json); 2] {
-    let (style, explodes) = match parameter["collectionFormat"].as_str() {
-        _ if parameter["type"].as_str() != Some("array") => return [("style", Json::Null), ("explode", Json::Null)],
-        Some("ssv") => (Some("spaceDelimited"), false),
-        Some("pipes") => (Some("pipeDelimited"), false),
-        Some("tsv") => (Some("tabDelimited"), false),
-        format => (None, format == Some("multi") || parameter["items"]["type"].as_str() == Some("file")),
+    let format = parameter["collectionFormat"].as_str().unwrap_or("csv").trim().to_ascii_lowercase();
+    let (style, explodes) = match format.as_str() {
+        _ if !has_type(parameter, "array") => return [("style", Json::Null), ("explode", Json::Null)],
+        "csv" => (None, has_type(&parameter["items"], "file")),
+        "multi" => (None, true),
+        "ssv" => (Some("spaceDelimited"), false),
+        "pipes" => (Some("pipeDelimited"), false),
+        "tsv" => (Some("tabDelimited"), false),
+        // It is refused, by name, where the style is read.
+        unknown => (Some(unknown), false),
     };
     [("style", style.into()), ("explode", Json::Bool(explodes))]
 }
@@ -151,9 +160,7 @@ fn parameter(written: &Json) -> Json {
 
 fn form(fields: &IndexMap<String, &Json>, consumes: &[&str]) -> Json {
     let accepts = |wanted| consumes.iter().any(|listed| listed.starts_with(wanted));
-    let has_file = fields
-        .values()
-        .any(|field| [&field["type"], &field["items"]["type"]].iter().any(|it| it.as_str() == Some("file")));
+    let has_file = fields.values().any(|field| has_type(field, "file") || has_type(&field["items"], "file"));
     let media_type = if has_file || accepts(MULTIPART) && !accepts(FORM) { MULTIPART } else { FORM };
     let described = |field: &Json| {
         let schema = schema(field);

@@ -100,6 +100,18 @@ impl Schemas {
     }
 
     fn loosen(&mut self, document: &Document, operations: &[Operation<'_>], options: &Options) {
+        let replies = operations.iter().flat_map(|operation| {
+            let replies = media::replies(document, operation).unwrap_or_default();
+            replies.into_iter().filter_map(move |reply| Some((operation, reply.status, reply.json?.content)))
+        });
+        let replies: Vec<_> = replies.collect();
+        // Some descriptions give an example as JSON text.
+        let mut parsed = HashMap::new();
+        for (_, example) in replies.iter().flat_map(|(.., content)| media::examples(document, content)) {
+            if let Some(text) = example.as_str().filter(|text| text.trim_start().starts_with(['{', '['])) {
+                parsed.entry(std::ptr::from_ref(example)).or_insert_with(|| Json::from_json(text).ok());
+            }
+        }
         let mut loosener = Loosener::new(&self.stated);
         let stays_required: &dyn Fn(&Field) -> bool = match options.optional_outputs {
             // A field with one value tells the forms of a union apart.
@@ -107,20 +119,17 @@ impl Schemas {
             // One with no type is mostly a name left in `required` after its property was removed.
             false => &|field| !field.schema.is_any(),
         };
-        for operation in operations {
-            for reply in media::replies(document, operation).unwrap_or_default() {
-                let Some(json) = reply.json else { continue };
-                let Some(Use { schema, .. }) = self.uses.get_mut(&std::ptr::from_ref(&json.content["schema"])) else {
-                    continue;
-                };
-                for (name, example) in media::examples(document, json.content) {
-                    if let Err(cause) = loosener.admit(schema, example) {
-                        let message = format!("the example `{name:.100}` of the reply {} {cause}", reply.status);
-                        self.unfit_examples.push(Remark::new(&operation.label(), &message));
-                    }
+        for (operation, status, content) in replies {
+            let Some(Use { schema, .. }) = self.uses.get_mut(&std::ptr::from_ref(&content["schema"])) else { continue };
+            let is_text = self.stated.resolve(schema).kind == Kind::String;
+            for (name, written) in media::examples(document, content) {
+                let parsed = parsed.get(&std::ptr::from_ref(written)).and_then(Option::as_ref).filter(|_| !is_text);
+                if let Err(cause) = loosener.admit(schema, parsed.unwrap_or(written)) {
+                    let message = format!("the example `{name:.100}` of the reply {status} {cause}");
+                    self.unfit_examples.push(Remark::new(&operation.label(), &message));
                 }
-                loosener.make_optional(schema, stays_required);
             }
+            loosener.make_optional(schema, stays_required);
         }
         self.written = Types::new(loosener.finish());
     }

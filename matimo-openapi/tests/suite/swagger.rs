@@ -40,3 +40,9 @@ fn the_server_comes_from_the_host_and_the_schemes() {
         assert_eq!(written(&import.tools[0])["execution"]["url"], url);
     }
 }
+
+#[test]
+fn an_unknown_collection_format_is_not_guessed() {
+    let import = try_import(PETS.replace("multi", "many"), &Options::default()).unwrap();
+    assert!(import.notes[0].message.contains("`b` is left out: `style: many`"), "{:?}", import.notes);
+}

@@ -45,6 +45,7 @@ fn an_example_loosens_only_what_it_contradicts() {
     for (example, property, expected) in [
         ("{id: 1, name: a}", "bio", "{type: string}"),
         ("{id: 1, name: a}", "name", required),
+        (r#"'{"id": 1, "name": "a"}'"#, "bio", "{type: string}"),
         ("null, examples: {a: {value: {$ref: '#/x-other'}}}", "bio", "{type: string}"),
         (
             "{id: 1, name: a, bio: b, boss: {id: 2, name: c, bio: null}}",
