@@ -19,6 +19,7 @@ pages! {
     generated_code "../docs/generated-code.md",
     #[cfg(feature = "testing")] testing "../docs/testing.md",
     #[cfg(feature = "mcp")] mcp "../docs/mcp.md",
+    #[cfg(feature = "mcp-oauth")] mcp_users "../docs/mcp-users.md",
     #[cfg(feature = "builtin")] builtin "../docs/builtin.md",
     #[cfg(feature = "postgres")] postgres "../docs/postgres.md",
     agents "../docs/agents.md",

@@ -15,5 +15,7 @@ mod server;
 /// The SDK underneath, for [`Server::into_handler`].
 #[cfg(feature = "server")]
 pub use rmcp;
+#[cfg(feature = "oauth")]
+pub use server::OAuth;
 #[cfg(feature = "server")]
 pub use server::{Listener, Reloader, Server, TOKEN_VARIABLE, generate_token, serve};

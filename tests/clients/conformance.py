@@ -1,4 +1,4 @@
-"""Runs the official conformance suite, given as the argument, against `matimo mcp --http`."""
+"""Runs the official conformance suite, given as the first argument, against conformance_server.rs, the second."""
 
 import json
 import re
@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from stand_ins import serve
-from support import matimo_over_http
+from support import running_server
 
 NOT_APPLICABLE = Path(__file__).with_name("conformance_not_applicable.yaml")
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x02\0\0\0"
@@ -40,17 +40,34 @@ def write_tools(folder):
             "execution": {"type": "http", "method": "GET", "url": f"{origin}/{name}?message={{message}}"},
         }
         (folder / f"{name}.yaml").write_text(json.dumps(definition))
+    execution = {"type": "function", "code": "handler"}
+    definition = {"name": "test_tool_with_progress", "description": "Reports progress.", "execution": execution}
+    (folder / "progress.yaml").write_text(json.dumps(definition))
+
+
+def write_skill(folder):
+    (folder / "references").mkdir(parents=True)
+    (folder / "references" / "rules.md").write_text("Oldest first.")
+    (folder / "SKILL.md").write_text(f"---\nname: {folder.name}\ndescription: Sort reports.\n---\nRead the rules.")
+
+
+def run_suite(*arguments):
+    command = [sys.argv[1], "server", f"--expected-failures={NOT_APPLICABLE}", *arguments]
+    ran = subprocess.run(command, capture_output=True, text=True)
+    if ran.returncode != 0:
+        sys.exit(ran.stdout + ran.stderr)
+    return ran.stdout
 
 
 with tempfile.TemporaryDirectory() as folder:
     write_tools(Path(folder))
-    with matimo_over_http(["mcp", f"--tools={folder}"], {}) as url:
-        suite = [sys.argv[1], "server", f"--url={url}", "--suite=all", f"--expected-failures={NOT_APPLICABLE}"]
+    write_skill(Path(folder) / "triage")
+    with running_server([sys.argv[2], folder], {}) as url:
         for revision in ["2025-06-18", "2025-11-25", "2026-07-28"]:
-            ran = subprocess.run([*suite, f"--spec-version={revision}"], capture_output=True, text=True)
-            if ran.returncode != 0:
-                sys.exit(ran.stdout + ran.stderr)
-            scenarios = re.findall(r"^[✓✗] ([\w-]+):", ran.stdout, re.MULTILINE)
+            report = run_suite(f"--url={url}", "--suite=all", f"--spec-version={revision}")
+            scenarios = re.findall(r"^[✓✗] ([\w-]+):", report, re.MULTILINE)
             passed = [name for name in scenarios if f"- {name}\n" not in NOT_APPLICABLE.read_text()]
-            assert "tools-list" in passed, ran.stdout
+            assert "tools-call-with-progress" in passed, report
             print(f"{revision}: {len(passed)} scenarios passed: {', '.join(passed)}")
+        for scenario in ["sep-2640-skills-directory", "sep-2640-skills-enumeration", "sep-2640-skills-manifest"]:
+            print(scenario, re.search(r"Passed: [1-9].*", run_suite(f"--url={url}", f"--scenario={scenario}"))[0])

@@ -1,14 +1,12 @@
 # Scenarios, or single checks, that need something this server does not offer. docs/mcp.md lists
 # them too. Any other failure fails the run, and so does one of these that starts to pass.
 server:
-  # Resources, prompts, completion and logging.
-  - resources-list
+  # The suite's own resources, and prompts, completion and logging.
   - resources-read-text
   - resources-read-binary
   - resources-templates-read
   - resources-subscribe
   - resources-unsubscribe
-  - sep-2164-resource-not-found
   - prompts-list
   - prompts-get-simple
   - prompts-get-with-args
@@ -18,14 +16,11 @@ server:
   - logging-set-level
   - input-required-result-non-tool-request
   - caching:sep-2549-prompts-list-caching-hints
-  - caching:sep-2549-resources-list-caching-hints
-  - caching:sep-2549-resources-templates-list-caching-hints
 
-  # A tool that embeds resources, logs or reports progress.
+  # A tool that embeds resources or logs.
   - tools-call-embedded-resource
   - tools-call-mixed-content
   - tools-call-with-logging
-  - tools-call-with-progress
 
   # A tool that uses the client's model or roots.
   - tools-call-sampling

@@ -2,13 +2,17 @@
 
 import json
 import unittest
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
+import httpx2
+from mcp.client.streamable_http import streamable_http_client
 from mcp.types import ElicitResult
 from stand_ins import MATIMO, NOTES_CREDENTIALS, Notes
-from support import matimo_over_http
+from support import running_server
 
 from mcp import Client, MCPError, StdioServerParameters
+
+TOKEN = "a-token-that-is-long-enough"
 
 
 class Scenarios:
@@ -20,10 +24,13 @@ class Scenarios:
             self.questions.append(params.message)
             return ElicitResult(action=answers.pop(0))
 
-        with ExitStack() as stack:
+        async with AsyncExitStack() as stack:
             arguments = [*self.notes.mcp_arguments, *flags]
             if self.over_http:
-                server = stack.enter_context(matimo_over_http(arguments, NOTES_CREDENTIALS))
+                variables = NOTES_CREDENTIALS | {"MATIMO_MCP_TOKEN": TOKEN}
+                url = stack.enter_context(running_server([MATIMO, *arguments, "--http=0"], variables))
+                http = await stack.enter_async_context(httpx2.AsyncClient(headers={"authorization": f"Bearer {TOKEN}"}))
+                server = streamable_http_client(url, http_client=http)
             else:
                 server = StdioServerParameters(command=MATIMO, args=arguments, env=NOTES_CREDENTIALS)
             callback = answer if answers else None

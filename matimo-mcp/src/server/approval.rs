@@ -30,7 +30,7 @@ impl Approver {
         *lock(&self.accepted) = digest;
     }
 
-    #[cfg(any())]
+    #[cfg(feature = "oauth")]
     pub fn accepted(&self) -> Option<String> {
         lock(&self.accepted).clone()
     }

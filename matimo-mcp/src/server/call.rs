@@ -7,7 +7,7 @@ use rmcp::model::{CallToolRequestParams, CallToolResult};
 
 use super::approval::Approver;
 use super::catalog::Target;
-#[cfg(any())]
+#[cfg(feature = "oauth")]
 use super::oauth::Consent;
 use super::reload::Content;
 use super::result::{self, Stop};
@@ -18,7 +18,7 @@ use super::{progress, verbatim};
 pub struct Calls {
     pub content: Arc<Content>,
     pub search_mode: bool,
-    #[cfg(any())]
+    #[cfg(feature = "oauth")]
     pub consent: Option<Arc<Consent>>,
 }
 
@@ -47,47 +47,48 @@ impl Calls {
             None => Answer::Absent,
         };
         let reply = match () {
-            #[cfg(any())]
-            () if self.consent.is_some() => Box::pin(self.run_signing_in(&target, arguments, answer, approver)).await?,
+            #[cfg(feature = "oauth")]
+            () if let Some(consent) = &self.consent => {
+                Box::pin(run_signing_in(consent, &target, arguments, answer, approver)).await?
+            }
             () => run(&target, arguments, answer, approver).await?,
         };
         Ok(result::success(&reply, target.fields.as_deref(), &requester.0))
     }
+}
 
-    /// Like [`run`], but a user who has no token for the tool's provider is sent to get one.
-    #[cfg(any())]
-    async fn run_signing_in(
-        &self,
-        target: &Target,
-        arguments: Value,
-        answer: Answer,
-        approver: &Arc<Approver>,
-    ) -> Result<Response, Stop> {
-        let Some(consent) = &self.consent else { return run(target, arguments, answer, approver).await };
-        let (requester, tickets) = (&approver.requester, &approver.tickets);
-        let is_back_from_consent = matches!(answer, Answer::Accepted(Subject::Login { .. }));
-        if is_back_from_consent {
-            consent.wait_for(&target.tool, tickets.lifetime).await?;
+/// Like [`run`], but a user who has no token for the tool's provider is sent to get one.
+#[cfg(feature = "oauth")]
+async fn run_signing_in(
+    consent: &Consent,
+    target: &Target,
+    arguments: Value,
+    answer: Answer,
+    approver: &Arc<Approver>,
+) -> Result<Response, Stop> {
+    let (requester, tickets) = (&approver.requester, &approver.tickets);
+    let is_back_from_consent = matches!(answer, Answer::Accepted(Subject::Login { .. }));
+    if is_back_from_consent {
+        consent.wait_for(&target.tool, tickets.lifetime).await?;
+    }
+    let may_ask = !is_back_from_consent && Consent::can_repeat(&target.tool) && requester.opens_urls();
+    let spare_arguments = may_ask.then(|| arguments.clone());
+    let error = match run(target, arguments, answer, approver).await {
+        Err(Stop::Failed(error)) => error,
+        other => return other,
+    };
+    let Some(link) = consent.link_for(&error, &target.tool)? else { return Err(error.into()) };
+    let Some(arguments) = spare_arguments else { return Err(link.as_error(&error).into()) };
+    if !requester.answers_during_call() {
+        let subject = Subject::Login { approved: approver.accepted() };
+        return Err(tickets.issue(requester.principal(), subject, link.question(false))?);
+    }
+    match requester.ask(link.question(true), tickets.lifetime).await {
+        Ok(true) if consent.wait_for(&target.tool, tickets.lifetime).await? => {
+            run(target, arguments, Answer::Absent, approver).await
         }
-        let may_ask = !is_back_from_consent && Consent::can_repeat(&target.tool) && requester.opens_urls();
-        let spare_arguments = may_ask.then(|| arguments.clone());
-        let error = match run(target, arguments, answer, approver).await {
-            Err(Stop::Failed(error)) => error,
-            other => return other,
-        };
-        let Some(link) = consent.link_for(&error, &target.tool)? else { return Err(error.into()) };
-        let Some(arguments) = spare_arguments else { return Err(link.as_error(&error).into()) };
-        if !requester.answers_during_call() {
-            let subject = Subject::Login { approved: approver.accepted() };
-            return Err(tickets.issue(requester.principal(), subject, link.question(false))?);
-        }
-        match requester.ask(link.question(true), tickets.lifetime).await {
-            Ok(true) if consent.wait_for(&target.tool, tickets.lifetime).await? => {
-                run(target, arguments, Answer::Absent, approver).await
-            }
-            Ok(false) => Err(declined_login()),
-            _ => Err(link.as_error(&error).into()),
-        }
+        Ok(false) => Err(declined_login()),
+        _ => Err(link.as_error(&error).into()),
     }
 }
 
@@ -114,17 +115,17 @@ fn resume<P>(call: Call<Value, P>, answer: Answer, approver: &Approver) -> Resul
             Ok(call.id(call_id))
         }
         Answer::Declined(Subject::Approval { call_id, .. }) => Ok(call.id(call_id).answered(approver.declined())),
-        #[cfg(any())]
+        #[cfg(feature = "oauth")]
         Answer::Accepted(Subject::Login { approved }) => {
             approver.set_accepted(approved);
             Ok(call)
         }
-        #[cfg(any())]
+        #[cfg(feature = "oauth")]
         Answer::Declined(Subject::Login { .. }) => Err(declined_login()),
     }
 }
 
-#[cfg(any())]
+#[cfg(feature = "oauth")]
 fn declined_login() -> Stop {
     Error::new(ErrorCode::AuthFailed, "the user declined to connect their account, so the call was not made").into()
 }

@@ -50,7 +50,7 @@ impl Handler {
             calls: Calls {
                 content: content.clone(),
                 search_mode: server.search_mode,
-                #[cfg(any())]
+                #[cfg(feature = "oauth")]
                 consent: None,
             },
             content,

@@ -6,6 +6,8 @@ mod catalog;
 mod handler;
 mod http;
 mod message;
+#[cfg(feature = "oauth")]
+mod oauth;
 mod over_http;
 mod progress;
 mod reload;
@@ -29,6 +31,8 @@ use tokio::io::{AsyncRead, AsyncWrite};
 
 use self::handler::Handler;
 pub use self::http::Listener;
+#[cfg(feature = "oauth")]
+pub use self::oauth::OAuth;
 use self::over_http::HttpSettings;
 use self::reload::Content;
 pub use self::reload::Reloader;

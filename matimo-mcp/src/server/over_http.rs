@@ -13,24 +13,22 @@ use matimo_runtime::{Principal, Result};
 use super::Server;
 use super::handler::Handler;
 use super::http::{self, Allowed, Authentication, ConnectionLimits, Identify, Listener};
-#[cfg(any())]
-use super::oauth::{Consent, OAuth, ResourceServer};
-#[cfg(any())]
-use super::public_url::PublicUrl;
+#[cfg(feature = "oauth")]
+use super::oauth::{Consent, OAuth, PublicUrl, ResourceServer};
 
 #[derive(Default)]
 pub struct HttpSettings {
     authentication: Option<Choice>,
     allowed: Allowed,
     connections: ConnectionLimits,
-    #[cfg(any())]
+    #[cfg(feature = "oauth")]
     public_url: Option<String>,
 }
 
 enum Choice {
     Ready(Authentication),
     /// It needs the server's URL, which may not be known until the server has its port.
-    #[cfg(any())]
+    #[cfg(feature = "oauth")]
     OAuth(OAuth),
 }
 
@@ -79,7 +77,7 @@ impl Server {
     }
 
     /// Accepts the access tokens of an OAuth 2.1 issuer, in place of one shared token.
-    #[cfg(any())]
+    #[cfg(feature = "oauth")]
     pub fn oauth(mut self, oauth: OAuth) -> Self {
         self.http.authentication = Some(Choice::OAuth(oauth));
         self
@@ -88,7 +86,7 @@ impl Server {
     /// The URL that clients use, such as `https://tools.example/mcp`. It is the audience of access
     /// tokens, and the start of the links at which users connect their accounts. A server that is
     /// [bound](Self::bind) to a loopback address defaults to its own.
-    #[cfg(any())]
+    #[cfg(feature = "oauth")]
     pub fn public_url(mut self, url: impl Into<String>) -> Self {
         self.http.public_url = Some(url.into());
         self
@@ -160,12 +158,12 @@ impl Server {
     }
 
     fn routes(mut self, address: Option<SocketAddr>) -> Result<Router> {
-        #[cfg(any())]
+        #[cfg(feature = "oauth")]
         let url = PublicUrl::choose(self.http.public_url.as_deref(), address)?;
         let authentication = match self.http.authentication.take() {
             None => None,
             Some(Choice::Ready(authentication)) => Some(authentication),
-            #[cfg(any())]
+            #[cfg(feature = "oauth")]
             Some(Choice::OAuth(oauth)) => {
                 let client = self.content.catalog().tools.client();
                 Some(Authentication::OAuth(Arc::new(ResourceServer::new(oauth, url.clone(), client)?)))
@@ -174,8 +172,25 @@ impl Server {
         let authentication = Authentication::checked(authentication, address)?;
         let config = self.http.allowed.config(&authentication, address)?;
         let (handler, routes) = (Handler::new(&self)?, Router::new());
-        #[cfg(any())]
+        #[cfg(feature = "oauth")]
         let (handler, routes) = with_oauth(handler, routes, &authentication, url);
         Ok(routes.merge(http::routes(Arc::new(handler), authentication, config, self.max_message_bytes)))
     }
+}
+
+/// Adds the resource's metadata, and the links at which users connect their accounts.
+#[cfg(feature = "oauth")]
+fn with_oauth(
+    mut handler: Handler,
+    mut routes: Router,
+    authentication: &Authentication,
+    url: Option<PublicUrl>,
+) -> (Handler, Router) {
+    if let Authentication::OAuth(server) = authentication {
+        routes = routes.merge(server.routes());
+    }
+    handler.calls.consent =
+        url.and_then(|url| Consent::new(url, authentication, handler.content.clone(), &handler.tickets));
+    let routes = handler.calls.consent.clone().map(Consent::routes).into_iter().fold(routes, Router::merge);
+    (handler, routes)
 }

@@ -29,7 +29,7 @@ impl Requester {
         self.elicitation_since(&ProtocolVersion::V_2025_06_18).is_some_and(|modes| modes.supports_form())
     }
 
-    #[cfg(any())]
+    #[cfg(feature = "oauth")]
     pub fn opens_urls(&self) -> bool {
         self.elicitation_since(&ProtocolVersion::V_2025_11_25).is_some_and(|modes| modes.supports_url())
     }

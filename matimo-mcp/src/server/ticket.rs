@@ -24,7 +24,7 @@ pub enum Subject {
     /// `shown` is the digest of all that the user saw.
     Approval { call_id: String, shown: String },
     /// `approved` is the digest of a question that this call's user has already accepted.
-    #[cfg(any())]
+    #[cfg(feature = "oauth")]
     Login { approved: Option<String> },
 }
 
@@ -32,7 +32,7 @@ impl Subject {
     fn question_key(&self) -> &'static str {
         match self {
             Self::Approval { .. } => "approval",
-            #[cfg(any())]
+            #[cfg(feature = "oauth")]
             Self::Login { .. } => "login",
         }
     }

@@ -4,8 +4,14 @@ mod approval;
 #[cfg(feature = "bound")]
 mod bound;
 mod connections;
+#[cfg(feature = "mcp-oauth")]
+mod consent;
 mod framing;
 mod http;
+#[cfg(feature = "mcp-oauth")]
+mod issuer;
+#[cfg(feature = "mcp-oauth")]
+mod oauth;
 mod peer;
 mod progress;
 mod reload;

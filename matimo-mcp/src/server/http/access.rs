@@ -12,7 +12,7 @@ use matimo_runtime::{BoxFuture, Principal, Result};
 use rmcp::transport::StreamableHttpServerConfig;
 use subtle::ConstantTimeEq;
 
-#[cfg(any())]
+#[cfg(feature = "oauth")]
 use crate::server::oauth::{Rejection, ResourceServer};
 use crate::server::{TOKEN_VARIABLE, misconfigured};
 
@@ -25,7 +25,7 @@ pub type Identify = Arc<dyn Fn(Parts) -> BoxFuture<'static, Result<Principal, Re
 pub enum Authentication {
     Token(Vec<u8>),
     Custom(Identify),
-    #[cfg(any())]
+    #[cfg(feature = "oauth")]
     OAuth(Arc<ResourceServer>),
     /// The operator has turned the check off.
     Disabled,
@@ -63,7 +63,7 @@ impl Authentication {
                 return Err((StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], advice).into_response());
             }
             Self::Custom(identify) => Some(identify(head.clone()).await?),
-            #[cfg(any())]
+            #[cfg(feature = "oauth")]
             Self::OAuth(server) => {
                 let user = async { server.principal(bearer(&head.headers).ok_or(Rejection::NoToken)?).await };
                 Some(Box::pin(user).await.map_err(|rejection| server.challenge(&rejection))?)
