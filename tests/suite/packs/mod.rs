@@ -23,6 +23,8 @@ mod notion;
 mod postgres;
 #[cfg(all(feature = "github", feature = "gmail", feature = "slack"))]
 mod release_bot;
+#[cfg(feature = "oauth")]
+mod sign_in;
 #[cfg(feature = "slack")]
 mod slack;
 mod throttles;
