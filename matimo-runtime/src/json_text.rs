@@ -33,12 +33,14 @@ pub(crate) fn pointer<'a>(json: &'a str, pointer: &str) -> Option<&'a str> {
 }
 
 /// The JSON text of each item of an array, or `None` for anything else.
+#[cfg(any(feature = "paging", feature = "streaming"))]
 pub(crate) fn items(json: &str) -> Option<Vec<&str>> {
     let items: Vec<&RawValue> = serde_json::from_str(json).ok()?;
     Some(items.into_iter().map(RawValue::get).collect())
 }
 
 /// Each key of an object with its value's JSON text; none for anything else.
+#[cfg(feature = "paging")]
 pub(crate) fn entries(json: &str) -> Vec<(String, &str)> {
     let mut entries = Vec::new();
     if json.trim_start().starts_with('{') {

@@ -116,4 +116,5 @@ pub mod __private {
     pub use crate::util::unpoisoned;
 }
 
+#[cfg(feature = "bound")]
 use util::unpoisoned;

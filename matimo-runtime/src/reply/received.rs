@@ -71,7 +71,7 @@ impl Decoders {
 }
 
 /// A reply and what is needed to read it, the same for every output type.
-#[cfg_attr(not(feature = "paging"), allow(dead_code, reason = "only paging reads some fields"))]
+#[cfg_attr(not(feature = "agent"), allow(dead_code, reason = "only paging and agents read some fields"))]
 pub(crate) struct Reply {
     pub status: u16,
     headers: HeaderMap,

@@ -21,6 +21,7 @@ const SYNONYMS: [&[&str]; 10] = [
     &["email", "mail"],
     &["new", "create"],
 ];
+#[cfg(feature = "agent")]
 const READING_GROUPS: usize = 3;
 
 /// Runs of letters and digits.

@@ -80,6 +80,7 @@ impl Needle {
         text.len() >= self.text.len() && self.anchor.find(text).is_some()
     }
 
+    #[cfg(feature = "streaming")]
     pub fn max_length(&self) -> usize {
         max_length(&self.text)
     }
