@@ -142,6 +142,7 @@ fn changes_to_named_types() {
         ("{type: number, minimum: 0}", "{type: number, exclusiveMinimum: 0}", "agents rust"),
         ("{type: number, minimum: 0}", "{anyOf: [{type: number, minimum: 0}, {type: string}]}", "rust"),
         ("requires_approval: model", "", "safety"),
+        ("name: pay", "name: pay\nrequires_one_of: [{required: [method]}, {required: [rate]}]", "agents rust"),
     ] {
         let (types, pay) = (TYPES.replace(from, to), PAY.replace(from, to));
         let files =
@@ -200,6 +201,23 @@ fn changes_to_safety() {
             ("required: true", "required: true, allow_flag: true", "safety"),
         ],
     );
+}
+
+#[test]
+fn changes_to_a_providers_oauth() {
+    let provider = "type: provider
+name: shop
+authentication: {type: oauth2, secret_env_var: SHOP_TOKEN}
+oauth: {token_url: 'https://shop.test/token', authorization_url: 'https://shop.test/consent', scopes: [read, list]}";
+    let tool = "name: a\nexecution: {type: http, method: GET, url: 'https://shop.test'}";
+    for (from, to, expected) in
+        [("shop.test/token", "other.test", "safety"), ("list", "write", "safety"), (", list", "", "")]
+    {
+        let new = provider.replace(from, to);
+        let files =
+            [("old/provider.yaml", provider), ("old/a.yaml", tool), ("new/provider.yaml", &new), ("new/a.yaml", tool)];
+        assert_eq!(harm(&files), expected, "{from} -> {to}");
+    }
 }
 
 #[test]

@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 use super::source::{Source, Span};
 
 /// Drawing a problem reads its whole line, and a file that is one line may hold hundreds.
-const LONGEST_EXCERPT: usize = 2_000;
+const MAX_EXCERPT_BYTES: usize = 2_000;
 
 /// Whether a problem stops its tool from being used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -22,7 +22,7 @@ pub enum Severity {
     Warning,
 }
 
-/// A problem, its place and how to mend it.
+/// A problem, its place and a suggested fix.
 ///
 /// `Display` shows all that without the severity, which rustc and Cargo add themselves.
 #[derive(Clone, Debug, Serialize)]
@@ -38,7 +38,7 @@ pub struct Diagnostic {
     pub column: Option<usize>,
     /// What is wrong.
     pub message: String,
-    /// How to mend it.
+    /// A suggested fix.
     pub help: String,
     /// A warning's name, which a file can list under `allow`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,7 +72,7 @@ impl Diagnostic {
         let (number, column, line) = source.locate(start);
         let end = text.ceil_char_boundary(span.end.clamp(start, line.end));
         (self.line, self.column) = (Some(number), Some(column));
-        if line.len() <= LONGEST_EXCERPT {
+        if line.len() <= MAX_EXCERPT_BYTES {
             self.excerpt =
                 Some(Excerpt { line: text[line.clone()].into(), marked: start - line.start..end - line.start });
         }

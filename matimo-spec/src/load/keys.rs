@@ -59,7 +59,7 @@ const fn required(name: &'static str, shape: Shape, sample: &'static str, about:
     Key { required: Some(sample), ..key(name, shape, about) }
 }
 
-const MOST: u64 = u32::MAX as u64;
+const MAX_COUNT: u64 = u32::MAX as u64;
 const SIZE: Shape = Count(0, u64::MAX);
 const STATUSES: Shape = List(&Count(100, 599));
 
@@ -195,7 +195,7 @@ pub(super) static IDEMPOTENCY_KEY: Section = Section { place: "under `idempotenc
     required("header", Text, "Idempotency-Key", "The header for a key that is new for each call and the same on each retry."),
 ]};
 
-const TIMEOUT: Key = key("timeout", Count(1, MOST), "Milliseconds for one attempt; 30000 by default.");
+const TIMEOUT: Key = key("timeout", Count(1, MAX_COUNT), "Milliseconds for one attempt; 30000 by default.");
 const IN_EXECUTION: &str = "under `execution`";
 
 #[rustfmt::skip]
@@ -321,8 +321,8 @@ pub(super) static CREDENTIAL: Section = Section { place: "in an entry of `creden
 pub(super) static ERROR_HANDLING: Section = Section { place: "under `error_handling`", parent: Some(&TOP), keys: &[
     key("retry", Count(0, 1_000), "How many attempts may follow the first."),
     key("backoff_type", OneOf(&["exponential", "linear", "fixed", "constant"]), "How the delay grows; exponential by default."),
-    key("initial_delay_ms", Count(0, MOST), "The first delay; 1000 by default."),
-    key("max_delay_ms", Count(0, MOST), "The longest delay; 60000 by default."),
+    key("initial_delay_ms", Count(0, MAX_COUNT), "The first delay; 1000 by default."),
+    key("max_delay_ms", Count(0, MAX_COUNT), "The longest delay; 60000 by default."),
     key("retry_on_status", STATUSES, "The statuses to retry; 429 and 5xx by default."),
     key("retryable_status_codes", STATUSES, "Another name for `retry_on_status`."),
 ]};
@@ -330,9 +330,9 @@ pub(super) static ERROR_HANDLING: Section = Section { place: "under `error_handl
 #[rustfmt::skip]
 pub(super) static RATE_LIMITING: Section = Section { place: "under `rate_limiting`", parent: Some(&TOP), keys: &[
     key("enabled", Flag, "When false, the limits are ignored."),
-    key("requests_per_minute", Count(1, MOST), "The steady rate."),
-    key("burst_size", Count(1, MOST), "How many calls may go at once after a pause; 1 by default."),
-    key("quota_per_hour", Count(1, MOST), "The most calls in any hour."),
+    key("requests_per_minute", Count(1, MAX_COUNT), "The steady rate."),
+    key("burst_size", Count(1, MAX_COUNT), "How many calls may go at once after a pause; 1 by default."),
+    key("quota_per_hour", Count(1, MAX_COUNT), "The most calls in any hour."),
 ]};
 
 #[rustfmt::skip]

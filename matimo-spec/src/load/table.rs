@@ -10,7 +10,7 @@ use crate::suggest::{fold, near_miss};
 use crate::{Kind, Types, nearest, validate};
 
 /// Each is compared with every known key, and a map with more is not the section at all.
-const MOST_UNKNOWN_KEYS: usize = 100;
+const MAX_UNKNOWN_KEYS: usize = 100;
 
 /// A node under the name that messages call it. A reader that gives nothing has reported why.
 #[derive(Clone, Copy)]
@@ -167,15 +167,15 @@ impl<'a> Item<'a> {
         let mut mistyped = Vec::new();
         let entries = self.entries()?.iter();
         let mut unknown = entries.filter(|it| section.key(&it.key).is_none() && !it.key.starts_with("x-"));
-        for entry in unknown.by_ref().take(MOST_UNKNOWN_KEYS) {
+        for entry in unknown.by_ref().take(MAX_UNKNOWN_KEYS) {
             mistyped.extend(table.unknown_key(entry));
         }
         if let Some(entry) = unknown.next() {
-            let message = format!("more than {MOST_UNKNOWN_KEYS} unknown keys {}", section.place);
+            let message = format!("more than {MAX_UNKNOWN_KEYS} unknown keys {}", section.place);
             let help = "check their indentation, or move them under a key that starts with `x-`";
             self.findings.error(entry.at, message, help);
         }
-        for key in section.keys {
+        for key in section.keys.iter().filter(|key| key.required.is_some()) {
             let given = self.node.get(key.name);
             let is_missing = given.is_none_or(|it| it.is_null() && !matches!(key.shape, Shape::Any));
             if let Some(sample) = key.required

@@ -109,24 +109,32 @@ impl<'a> Builder<'a> {
 
     /// The schema for `drafts` on top of `base`, or `None` if no value fits.
     pub fn combine(&mut self, base: &Parts, drafts: &[DraftId], mut position: Position<'a>) -> Option<Schema> {
+        let is_alone = base.plain.is_empty() && base.unions.is_empty();
+        // Most schemas are one draft that refers to nothing.
+        if let ([id], true) = (drafts, is_alone && position.depth < MAX_INLINE_DEPTH) {
+            let (draft, size) = &self.drafts[id.0];
+            if draft.reference.is_none()
+                && draft.all_of.is_empty()
+                && draft.forms.is_empty()
+                && self.spend(*size, draft.at)
+            {
+                let mut schema = self.typed(drafts, self.common_types(drafts)?, position)?;
+                self.annotate(&mut schema, drafts, drafts);
+                return Some(schema);
+            }
+        }
         let mut written = Parts::default();
         for draft in drafts {
             self.gather(*draft, &mut written, None, &mut Vec::new(), false);
         }
-        let is_alone = base.plain.is_empty() && base.unions.is_empty();
         let reference = self.sole_reference(&written);
         let is_typed = written.plain.iter().any(|draft| !self.draft(*draft).types.is_empty());
         if is_alone && let Some(id) = reference.filter(|_| !is_typed) {
             return Some(self.reference(id, &written));
         }
-        let mut all = base.clone();
-        let is_merge = !written.references.is_empty();
-        if is_alone && !is_merge && base.decided == 0 {
-            all = written.clone();
-        } else {
-            for draft in drafts {
-                self.gather(*draft, &mut all, None, &mut Vec::new(), true);
-            }
+        let (mut all, is_merge) = (base.clone(), !written.references.is_empty());
+        for draft in drafts {
+            self.gather(*draft, &mut all, None, &mut Vec::new(), true);
         }
         let types = self.common_types(&all.plain)?;
         if let Some(id) = reference.filter(|id| self.adds_nothing(base, *id)) {

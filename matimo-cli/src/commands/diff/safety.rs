@@ -64,10 +64,7 @@ pub fn compare(old: &Definition, new: &Definition, changes: &mut Changes) {
         (NOBODY, "now shows an approver what it will do"),
         (SAFETY, "no longer shows an approver what it will do"),
     );
-    let endpoints = token_endpoints(old);
-    for url in token_endpoints(new).into_iter().filter(|url| !endpoints.contains(url)) {
-        changes.add(SAFETY, format!("now signs in through {url}"));
-    }
+    authentication(old, new, changes);
     match (method(old), method(new)) {
         (Some(was), Some(now)) if was != now => {
             let only_reads = matches!(now, Method::Get | Method::Head | Method::Options);
@@ -106,6 +103,25 @@ pub fn compare(old: &Definition, new: &Definition, changes: &mut Changes) {
     if old.rate_limit != new.rate_limit {
         let breaks = if allows_more(old.rate_limit.as_ref(), new.rate_limit.as_ref()) { SAFETY } else { NOBODY };
         changes.add(breaks, "its rate limit changes");
+    }
+}
+
+fn authentication(old: &Definition, new: &Definition, changes: &mut Changes) {
+    let endpoints = token_endpoints(old);
+    for url in token_endpoints(new).into_iter().filter(|url| !endpoints.contains(url)) {
+        changes.add(SAFETY, format!("now signs in through {url}"));
+    }
+    match (&old.authentication, &new.authentication) {
+        (Some(Authentication::OAuth(was)), Some(Authentication::OAuth(now))) => {
+            let held: HashSet<_> = was.scope.split([' ', ',']).collect();
+            for scope in now.scope.split([' ', ',']).filter(|scope| !scope.is_empty() && !held.contains(scope)) {
+                changes.add(SAFETY, format!("now asks for the scope `{scope}`"));
+            }
+        }
+        (Some(Authentication::AwsSigV4(was)), Some(Authentication::AwsSigV4(now))) if was.service != now.service => {
+            changes.add(SAFETY, format!("now signs requests for the service `{}`", now.service));
+        }
+        _ => {}
     }
 }
 

@@ -1,6 +1,6 @@
 //! Changes to a tool that its callers meet.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use matimo_codegen::type_names;
 use matimo_spec::load::CheckedTool;
@@ -38,6 +38,7 @@ pub fn compare(old_tool: &CheckedTool, new_tool: &CheckedTool, schemas: &mut Sch
     let (old_output, new_output) = (old.output_schema(), new.output_schema());
     let (old_output, new_output) = (old_output.as_deref().unwrap_or(&any), new_output.as_deref().unwrap_or(&any));
     schemas.compare(old_output, new_output, &Place::of_tool(Side::Output), changes);
+    combinations(old, new, changes);
     renamed_types(old, new, changes);
     match (old.pagination(), new.pagination()) {
         (Some(_), None) => changes.add(CALLERS, "is no longer paged"),
@@ -82,6 +83,26 @@ pub fn compare(old_tool: &CheckedTool, new_tool: &CheckedTool, schemas: &mut Sch
             changes.add(breaks, format!("its {what} changes"));
         }
     }
+}
+
+/// `requires_one_of` refuses no call that it took if each old set still completes a new one.
+fn combinations(old: &Definition, new: &Definition, changes: &mut Changes) {
+    let named = |tool: &Definition| {
+        let name = |slot: &usize| tool.parameters[*slot].name.clone();
+        let sets = tool.combinations.iter().map(|set| {
+            let when: BTreeMap<_, _> = set.when.iter().map(|(slot, values)| (name(slot), values.clone())).collect();
+            (when, set.required.iter().map(name).collect::<BTreeSet<_>>())
+        });
+        sets.collect::<Vec<_>>()
+    };
+    let (was, now) = (named(old), named(new));
+    if was.iter().all(|set| now.contains(set)) && now.iter().all(|set| was.contains(set)) {
+        return;
+    }
+    let keeps_each = was.iter().all(|old| now.iter().any(|new| new.0 == old.0 && new.1.is_subset(&old.1)));
+    let adds_no_case = now.iter().all(|new| was.iter().any(|old| old.0 == new.0));
+    let breaks = if now.is_empty() || keeps_each && adds_no_case { NOBODY } else { CALLERS };
+    changes.add(breaks, "the sets of arguments of which a call needs one change");
 }
 
 /// Two paths can give one name, as `filter_state` and `filter.state` do, so a new type can take an old one's.

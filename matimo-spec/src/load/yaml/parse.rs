@@ -18,12 +18,12 @@ const EXPANSION_FACTOR: usize = 8;
 const EXPANSION_ALLOWANCE: usize = 2 << 20;
 
 /// The documents that are not empty. A mistake that reading can go on after is passed to `refuse`.
-pub fn parse<'t>(text: &'t str, deepest: usize, refuse: &mut dyn FnMut(Mistake)) -> Result<Vec<Node<'t>>, Mistake> {
+pub fn parse<'t>(text: &'t str, max_depth: usize, refuse: &mut dyn FnMut(Mistake)) -> Result<Vec<Node<'t>>, Mistake> {
     let mut builder = Builder {
         text,
         events: Parser::new_from_str(text),
         refuse,
-        deepest,
+        max_depth,
         anchors: HashMap::new(),
         allowance: text.len() * EXPANSION_FACTOR + EXPANSION_ALLOWANCE,
         size: 0,
@@ -53,7 +53,7 @@ struct Builder<'t, 'r> {
     text: &'t str,
     events: Parser<'t, StrInput<'t>>,
     refuse: &'r mut dyn FnMut(Mistake),
-    deepest: usize,
+    max_depth: usize,
     anchors: HashMap<usize, Anchored<'t>>,
     /// How much more aliases may add.
     allowance: usize,
@@ -81,13 +81,13 @@ impl<'t> Builder<'t, '_> {
     }
 
     fn too_deep(&self, at: Span) -> Mistake {
-        let message = format!("the file is nested more than {} levels deep", self.deepest);
+        let message = format!("the file is nested more than {} levels deep", self.max_depth);
         Mistake::new(at, message, "describe the deepest parts as a plain `type: object`")
     }
 
     fn reach(&mut self, depth: usize, at: Span) -> Result<(), Mistake> {
         self.reached = self.reached.max(depth);
-        if depth > self.deepest { Err(self.too_deep(at)) } else { Ok(()) }
+        if depth > self.max_depth { Err(self.too_deep(at)) } else { Ok(()) }
     }
 
     /// The node that starts with `event`, inside `depth` lists and maps.

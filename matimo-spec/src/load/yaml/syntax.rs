@@ -1,4 +1,4 @@
-//! Turning the parser's errors into a place and a mend.
+//! Turning the parser's errors into a place and a suggested fix.
 
 use granit_parser::ErrorKind as Cause;
 
