@@ -142,6 +142,15 @@ pub(crate) struct Markers {
 impl<'a> Plan<'a> {
     /// Plans the types of these tools, and the `named` ones, which include all that they refer to.
     pub fn new(tools: &'a [ToolSchemas<'a>], types: &'a Types, named: &[TypeId], substitutes: &'a Substitutes) -> Self {
+        let mut plan = Self::with_names(tools, types, named, substitutes);
+        plan.mark_usage(tools);
+        plan.replace();
+        plan.layout = layout::Layout::new(&plan);
+        plan
+    }
+
+    /// Only finds and names the types, for which no reference is followed.
+    fn with_names(tools: &'a [ToolSchemas<'a>], types: &'a Types, named: &[TypeId], substitutes: &'a Substitutes) -> Self {
         let mut plan = Self {
             types,
             substitutes,
@@ -151,9 +160,6 @@ impl<'a> Plan<'a> {
             layout: layout::Layout::default(),
         };
         plan.find(tools, named);
-        plan.mark_usage(tools);
-        plan.replace();
-        plan.layout = layout::Layout::new(&plan);
         plan
     }
 
@@ -205,7 +211,7 @@ impl<'a> Plan<'a> {
 /// A tool's own structs and enums: the path of each in the definition, and its name in Rust.
 pub fn type_names(definition: &Definition) -> Vec<(String, String)> {
     let (tools, substitutes) = ([ToolSchemas::at(definition, &[])], Substitutes::default());
-    let plan = Plan::new(&tools, &definition.types, &[], &substitutes);
+    let plan = Plan::with_names(&tools, &definition.types, &[], &substitutes);
     let own = plan.items.into_iter().filter(|item| item.form != Form::Alias && item.is_replaceable());
     own.map(|item| (item.path, item.name)).collect()
 }

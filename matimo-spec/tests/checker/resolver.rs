@@ -41,7 +41,10 @@ fn value(random: &mut Rng, depth: usize) -> Value {
     match random.u8(..if depth < 3 { 5 } else { 2 }) {
         0 | 1 => scalar(random),
         2 => (0..random.u8(..3)).map(|_| value(random, depth + 1)).collect(),
-        _ => KEYS.into_iter().filter_map(|key| random.bool().then(|| (key, value(random, depth + 1)))).collect(),
+        _ => {
+ let count = random.usize(..=KEYS.len());
+ random.choose_multiple(KEYS, count).into_iter().map(|key| (key, value(random, depth + 1))).collect()
+}
     }
 }
 

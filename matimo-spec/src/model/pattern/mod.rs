@@ -7,14 +7,16 @@ use std::sync::OnceLock;
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
+/// Each expression, and whether it must match or must not.
+type Conditions = Box<[(Regex, bool)]>;
+
 /// A regular expression that runs in linear time, compiled on first use.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Pattern {
     source: String,
-    /// Each expression, and whether it must match or must not.
     #[serde(skip)]
-    compiled: OnceLock<Option<Box<[(Regex, bool)]>>>,
+    compiled: OnceLock<Option<Conditions>>,
 }
 
 impl Pattern {
@@ -47,7 +49,7 @@ impl PartialEq for Pattern {
     }
 }
 
-fn compile(source: &str) -> Result<Box<[(Regex, bool)]>, String> {
+fn compile(source: &str) -> Result<Conditions, String> {
     let compile =
         |(text, must_match): (String, bool)| Ok((Regex::new(&text).map_err(|it| it.to_string())?, must_match));
     translate::conditions(source)?.into_iter().map(compile).collect()
