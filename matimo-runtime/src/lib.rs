@@ -41,6 +41,7 @@ mod rule;
 #[cfg(feature = "search")]
 mod search;
 mod secret;
+pub mod spec;
 mod store;
 #[cfg(feature = "streaming")]
 mod stream;
@@ -72,7 +73,6 @@ pub use handler::HandlerFn;
 pub use hooks::{Ending, Outcome};
 #[cfg(feature = "logging")]
 pub use logging::{init_logging, init_logging_with};
-pub use matimo_spec as spec;
 #[cfg(feature = "oauth")]
 pub use oauth::{OAuthRefresh, OAuthRefreshBuilder};
 #[cfg(feature = "paging")]

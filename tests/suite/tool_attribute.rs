@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use matimo::schemars::{self, JsonSchema};
-use matimo::spec::Kind;
 use matimo::{Client, Context, Dialect, Error, ErrorCode, Result, Tool, ToolOptions, Toolset, Value, json, tool};
+use matimo_spec::Kind;
 use serde::{Deserialize, Serialize};
 
 fn call(tool: &Tool, arguments: Value) -> Result<Value> {

@@ -98,11 +98,9 @@ impl Standing {
     /// Looks up one credential alone, so that a failure hides none of the tool's others.
     async fn of(credential: &Credential, tool: &Tool, client: &Client) -> Self {
         let definition = tool.definition();
-        let mut probe = Definition {
-            name: definition.name.clone(),
-            credentials: vec![credential.clone()],
-            ..Definition::default()
-        };
+        let mut probe = Definition::default();
+        probe.name = definition.name.clone();
+        probe.credentials = vec![credential.clone()];
         let oauth = definition.oauth().filter(|oauth| definition.credentials[oauth.credential] == *credential);
         if let Some(mut oauth) = oauth.cloned() {
             oauth.credential = 0;

@@ -150,7 +150,12 @@ impl<'a> Plan<'a> {
     }
 
     /// Only finds and names the types, for which no reference is followed.
-    fn with_names(tools: &'a [ToolSchemas<'a>], types: &'a Types, named: &[TypeId], substitutes: &'a Substitutes) -> Self {
+    fn with_names(
+        tools: &'a [ToolSchemas<'a>],
+        types: &'a Types,
+        named: &[TypeId],
+        substitutes: &'a Substitutes,
+    ) -> Self {
         let mut plan = Self {
             types,
             substitutes,

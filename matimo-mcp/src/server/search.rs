@@ -61,41 +61,35 @@ impl Forwarded {
 
 fn search_tools(offered: &Toolset) -> Definition {
     let limit = Schema { default: Some(5.into()), min: Some(1.into()), max: Some(25.into()), ..Kind::Integer.into() };
-    Definition {
-        name: "search_tools".to_owned(),
-        description: format!(
-            "Search this server's {} tools by keywords. Returns the best matches with their input schemas, for use \
+    let mut definition = Definition::default();
+    definition.name = "search_tools".to_owned();
+    definition.description = format!(
+        "Search this server's {} tools by keywords. Returns the best matches with their input schemas, for use \
              with {CALL_TOOL}. If none fits, try other words.",
-            offered.count()
-        ),
-        parameters: vec![
-            required(field(
-                "query",
-                Kind::String,
-                "The service, the action and the thing, as in `slack send message`.",
-            )),
-            field("limit", limit, "How many tools to return."),
-        ],
-        read_only: true,
-        idempotent: true,
-        ..Definition::default()
-    }
+        offered.count()
+    );
+    definition.parameters = vec![
+        required(field("query", Kind::String, "The service, the action and the thing, as in `slack send message`.")),
+        field("limit", limit, "How many tools to return."),
+    ];
+    definition.read_only = true;
+    definition.idempotent = true;
+    definition
 }
 
 fn call_tool(offered: &Toolset) -> Definition {
     let fields = "Keep only these fields of the result, as in `id` or `items.user.login`. By default, all.";
-    Definition {
-        name: CALL_TOOL.to_owned(),
-        description: "Call a tool that search_tools found.".to_owned(),
-        parameters: vec![
-            required(field("name", Kind::String, "The tool's name.")),
-            field("arguments", Kind::Map(Box::default()), "Arguments that fit the tool's inputSchema."),
-            field("fields", Kind::Array(Box::new(Kind::String.into())), fields),
-        ],
-        read_only: offered.list().all(|tool| tool.definition().read_only),
-        idempotent: offered.list().all(|tool| tool.definition().idempotent),
-        ..Definition::default()
-    }
+    let mut definition = Definition::default();
+    definition.name = CALL_TOOL.to_owned();
+    definition.description = "Call a tool that search_tools found.".to_owned();
+    definition.parameters = vec![
+        required(field("name", Kind::String, "The tool's name.")),
+        field("arguments", Kind::Map(Box::default()), "Arguments that fit the tool's inputSchema."),
+        field("fields", Kind::Array(Box::new(Kind::String.into())), fields),
+    ];
+    definition.read_only = offered.list().all(|tool| tool.definition().read_only);
+    definition.idempotent = offered.list().all(|tool| tool.definition().idempotent);
+    definition
 }
 
 fn field(name: &str, schema: impl Into<Schema>, description: &str) -> Field {

@@ -178,15 +178,13 @@ impl Spec {
     /// An endpoint's definition, without its schemas.
     fn outline(&self, endpoint: &Endpoint) -> Definition {
         let access = endpoint.access.unwrap_or(self.access);
-        let mut definition = Definition {
-            name: endpoint.name.as_ref().map_or(self.name.clone(), |name| format!("{}_{name}", self.name)),
-            description: endpoint.description.clone(),
-            execution: Execution::Function { handler: self.name.clone() },
-            read_only: access == Access::ReadOnly,
-            idempotent: matches!(access, Access::ReadOnly | Access::Idempotent),
-            requires_approval: access == Access::Destructive,
-            ..Definition::default()
-        };
+        let mut definition = Definition::default();
+        definition.name = endpoint.name.as_ref().map_or(self.name.clone(), |name| format!("{}_{name}", self.name));
+        definition.description = endpoint.description.clone();
+        definition.execution = Execution::Function { handler: self.name.clone() };
+        definition.read_only = access == Access::ReadOnly;
+        definition.idempotent = matches!(access, Access::ReadOnly | Access::Idempotent);
+        definition.requires_approval = access == Access::Destructive;
         self.options.clone().apply(&mut definition);
         endpoint.options.clone().apply(&mut definition);
         if !definition.tags.contains(&self.provider) {

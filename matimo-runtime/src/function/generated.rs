@@ -42,9 +42,15 @@ impl Origin {
         let field = Field { name: "value".to_owned(), required: true, schema, ..Field::default() };
         let mut document = if generator.contract().is_serialize() {
             let output = Some(Kind::Object(vec![field]).into());
-            Tool::new(Definition { output, types, ..Definition::default() }).output_schema().unwrap_or_default()
+            let mut definition = Definition::default();
+            definition.output = output;
+            definition.types = types;
+            Tool::new(definition).output_schema().unwrap_or_default()
         } else {
-            Tool::new(Definition { parameters: vec![field], types, ..Definition::default() }).input_schema()
+            let mut definition = Definition::default();
+            definition.parameters = vec![field];
+            definition.types = types;
+            Tool::new(definition).input_schema()
         };
         let scope = rust_path.replace("r#", "").replace("::", ".");
         move_references(

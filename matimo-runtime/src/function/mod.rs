@@ -40,12 +40,10 @@ impl Function {
     }
 
     fn into_definition(self) -> Definition {
-        let mut definition = Definition {
-            name: self.name.to_owned(),
-            execution: Execution::Function { handler: self.name.to_owned() },
-            deprecated: self.deprecated.map(str::to_owned),
-            ..Definition::default()
-        };
+        let mut definition = Definition::default();
+        definition.name = self.name.to_owned();
+        definition.execution = Execution::Function { handler: self.name.to_owned() };
+        definition.deprecated = self.deprecated.map(str::to_owned);
         for (mut field, types) in self.parameters.into_iter().flatten() {
             definition.types.merge(types, &mut field.schema);
             definition.parameters.push(field);

@@ -5,7 +5,7 @@
 //! user through the authorization-code flow or the device flow, and keeps the tokens in the
 //! client's store, where that user's calls find and renew them.
 //!
-//! [provider file]: crate::spec::OAuth
+//! [provider file]: matimo_spec::OAuth
 
 mod login;
 mod refresh;

@@ -1,8 +1,8 @@
 //! What a schema allows, the validator accepts; and what MCP promises of a result, it keeps.
 
 use fastrand::Rng;
-use matimo_runtime::spec::{Field, Kind, Schema, Types, validate};
 use matimo_runtime::{Dialect, Result, Tool, Value};
+use matimo_spec::{Definition, Field, Kind, Schema, Types, validate};
 
 use crate::{random, rules};
 
@@ -79,11 +79,9 @@ pub fn check(tool: &Tool, random: &mut Rng) -> usize {
 
 fn check_results(tool: &Tool, random: &mut Rng) {
     // The same output from a function, since the tool's own service must not be called.
-    let definition = matimo_runtime::spec::Definition {
-        output: tool.definition().output_schema().map(|schema| schema.into_owned()),
-        types: tool.definition().types.clone(),
-        ..Default::default()
-    };
+    let mut definition = Definition::default();
+    definition.output = tool.definition().output_schema().map(|schema| schema.into_owned());
+    definition.types = tool.definition().types.clone();
     let Some(declared) = tool.output_schema() else { return };
     let promised = tool.schema(Dialect::Mcp)["outputSchema"].take();
     let judge = jsonschema::draft202012::new(&promised).unwrap();

@@ -1,7 +1,7 @@
 //! Particular definitions, and exactly what they become.
 
-use matimo_runtime::spec::Definition;
 use matimo_runtime::{Dialect, ErrorCode, Tool, json};
+use matimo_spec::Definition;
 
 use crate::{offered, rules, set_of};
 
@@ -20,7 +20,12 @@ fn tool(name: &str, parameters: &str) -> Tool {
 
 fn numbered(count: usize, parameters: &str) -> Vec<Tool> {
     let definition = tool("t", parameters).definition().clone();
-    (0..count).map(|number| offered(Definition { name: format!("t{number}"), ..definition.clone() })).collect()
+    let numbered = |number| {
+        let mut copy = definition.clone();
+        copy.name = format!("t{number}");
+        offered(copy)
+    };
+    (0..count).map(numbered).collect()
 }
 
 #[test]
@@ -137,8 +142,10 @@ fn only_mcps_output_schema_is_loosened() {
     let state = json!({"type": "string", "enum": ["open"]});
     let declared =
         json!({"type": "array", "items": {"type": "object", "properties": {"state": state}, "required": ["state"]}});
-    let output = Some(matimo_runtime::spec::Schema::from_json_schema(&declared).0);
-    let tool = Tool::new(Definition { output, ..Definition::default() });
+    let output = Some(matimo_spec::Schema::from_json_schema(&declared).0);
+    let mut definition = Definition::default();
+    definition.output = output;
+    let tool = Tool::new(definition);
     assert_eq!(tool.output_schema(), Some(declared));
     let item = json!({"type": ["object", "null"], "properties": {"state": {"type": ["string", "null"]}}});
     let loosened = json!({"type": "object", "properties": {"result": {"type": ["array", "null"], "items": item}}});

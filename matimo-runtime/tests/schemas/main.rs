@@ -5,8 +5,8 @@ mod forms;
 mod random;
 mod rules;
 
-use matimo_runtime::spec::{Definition, Field, Schema};
 use matimo_runtime::{Dialect, Result, Tool, Toolset, Value, json};
+use matimo_spec::{Definition, Field, Schema};
 
 /// The tool, with a handler if it needs one to be offered.
 fn offered(definition: Definition) -> Tool {
@@ -50,8 +50,12 @@ fn a_huge_cycle_of_types_gives_schemas_of_bounded_size() {
     let (schema, types) =
         Schema::from_json_schema(&json!({"$ref": "#/$defs/T0", "$defs": Value::from_iter((0..count).map(object))}));
     let parameters = vec![Field { name: "p".into(), schema: schema.clone(), ..Field::default() }];
-    let tool =
-        offered(Definition { name: "t".into(), parameters, output: Some(schema), types, ..Definition::default() });
+    let mut definition = Definition::default();
+    definition.name = "t".into();
+    definition.parameters = parameters;
+    definition.output = Some(schema);
+    definition.types = types;
+    let tool = offered(definition);
     for &dialect in Dialect::ALL {
         assert!(tool.schema(dialect).to_string().len() < 300_000, "{dialect}");
         assert!(tool.strict_schema(dialect).is_err(), "{dialect}");

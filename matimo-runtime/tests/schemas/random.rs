@@ -1,10 +1,8 @@
 //! Random definitions, and random values that nearly fit a JSON Schema.
 
 use fastrand::Rng;
-use matimo_runtime::spec::{
-    Definition, Discriminator, Field, Kind, NamedType, Pattern, Schema, TypeId, Types, validate,
-};
 use matimo_runtime::{Value, json};
+use matimo_spec::{Definition, Discriminator, Field, Kind, NamedType, Pattern, Schema, TypeId, Types, validate};
 
 const NAMES: [&str; 14] =
     ["id", "top", "$top", "top_2", "Sent<", "Sent>", "per-page", "2fa", "名前", "住所", "a.b", "type", "items", "_"];
@@ -25,14 +23,13 @@ pub fn definition(random: &mut Rng, number: usize) -> Definition {
     let long = "long".repeat(40);
     let named =
         |_| NamedType { name: "a type".into(), schema: Kind::Object(fields(random, 2)).into(), ..Default::default() };
-    Definition {
-        types: Types::new((0..TYPES).map(named).collect()),
-        name: format!("{}{number}", pick(random, &["get_", "a-b", "a.b", "", "a b/", "検索", &long])),
-        description: pick(random, &["Does it.", "", " "]).to_owned(),
-        parameters: fields(random, 0),
-        output: random.bool().then(|| schema(random, 0)),
-        ..Definition::default()
-    }
+    let mut definition = Definition::default();
+    definition.types = Types::new((0..TYPES).map(named).collect());
+    definition.name = format!("{}{number}", pick(random, &["get_", "a-b", "a.b", "", "a b/", "検索", &long]));
+    definition.description = pick(random, &["Does it.", "", " "]).to_owned();
+    definition.parameters = fields(random, 0);
+    definition.output = random.bool().then(|| schema(random, 0));
+    definition
 }
 
 fn fields(random: &mut Rng, depth: usize) -> Vec<Field> {

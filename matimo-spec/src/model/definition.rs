@@ -14,6 +14,7 @@ pub const DEFAULT_TIMEOUT_MS: u64 = 30_000;
 /// A checked tool.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Definition {
     /// The name that agents and calls by name use.
     pub name: String,

@@ -42,9 +42,9 @@ fn value(random: &mut Rng, depth: usize) -> Value {
         0 | 1 => scalar(random),
         2 => (0..random.u8(..3)).map(|_| value(random, depth + 1)).collect(),
         _ => {
- let count = random.usize(..=KEYS.len());
- random.choose_multiple(KEYS, count).into_iter().map(|key| (key, value(random, depth + 1))).collect()
-}
+            let count = random.usize(..=KEYS.len());
+            random.choose_multiple(KEYS, count).into_iter().map(|key| (key, value(random, depth + 1))).collect()
+        }
     }
 }
 

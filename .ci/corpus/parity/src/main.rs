@@ -6,7 +6,7 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::mpsc::{Sender, channel};
 
 use matimo::__private::serde::de::DeserializeOwned;
-use matimo::spec::Execution;
+use matimo_spec::Execution;
 use matimo::{Call, Client, Error, ErrorCode, Preview, Tool, Value};
 
 /// `None` if no `Params` can hold the arguments.
