@@ -35,6 +35,12 @@ pub use matimo_macros::tool;
 #[cfg(feature = "mcp")]
 #[doc(inline)]
 pub use matimo_mcp as mcp;
+#[cfg(feature = "audit")]
+#[doc(inline)]
+pub use matimo_policy::audit;
+#[cfg(feature = "budget")]
+#[doc(inline)]
+pub use matimo_policy::budget;
 pub use matimo_runtime::*;
 #[cfg(any(feature = "redis", feature = "sqlite"))]
 #[doc(inline)]

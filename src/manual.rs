@@ -26,5 +26,9 @@ pages! {
     oauth "../docs/oauth.md",
     #[cfg(feature = "discover")] publishing_packs "../docs/publishing-packs.md",
     #[cfg(all(feature = "bound", feature = "functions"))] rust_tools "../docs/rust-tools.md",
+    #[cfg(feature = "audit")] audit "../docs/audit.md",
+    #[cfg(feature = "budget")] budgets "../docs/budgets.md",
+    #[cfg(feature = "redis")] stores "../docs/stores.md",
+    waiting_approvals "../docs/waiting-approvals.md",
     packs "../docs/packs.md",
 }

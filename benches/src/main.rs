@@ -1,6 +1,6 @@
 //! Times Matimo beside its peers, alternating them, and prints each ratio with its spread.
 //!
-//! `cargo run --release -p matimo-bench -- [calls] [sets] [mcp] [compile] [cold]`
+//! `cargo run --release -p matimo-bench -- [calls] [controls] [sets] [mcp] [compile] [cold]`
 
 mod definitions;
 mod mcp_client;
@@ -46,6 +46,8 @@ struct Options {
 enum Group {
     /// Typed calls and calls by name, beside hand-written reqwest
     Calls,
+    /// Typed calls with the audit log, and with a budget on each store
+    Controls,
     /// Loading, schemas, search and the CLI, as the number of tools grows
     Sets,
     /// MCP servers, beside one written on rmcp's macros
@@ -68,6 +70,7 @@ fn main() -> Result<()> {
     {
         match group {
             Group::Calls => rows::calls::run(&mock)?,
+            Group::Controls => rows::controls::run(&mock)?,
             Group::Sets => rows::sets::run(&programs, &mock)?,
             Group::Mcp => rows::mcp::run(&programs, &mock, &options)?,
             Group::Compile => rows::compile::run(&programs, options.builds)?,

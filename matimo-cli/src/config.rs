@@ -3,6 +3,9 @@
 //! To add a section, give [`Settings`] a field whose type denies unknown fields. Wrap a value in
 //! `Spanned` to report a later problem at its line with [`Config::error_at`].
 
+mod audit;
+mod budget;
+
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -21,6 +24,10 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 pub struct Settings {
     version: Option<Spanned<u32>>,
     pub store: Option<Spanned<String>>,
+    #[serde(default, deserialize_with = "audit::path_or_table")]
+    pub audit: Option<audit::AuditSettings>,
+    #[serde(default)]
+    budget: Vec<budget::BudgetSettings>,
 }
 
 /// The settings, and the file that they came from.

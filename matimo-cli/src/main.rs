@@ -20,7 +20,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{browse, check, diff, doctor, editor, expand, import, login, mcp, new, run, schema};
+use crate::commands::{audit, browse, check, diff, doctor, editor, expand, import, login, mcp, new, run, schema};
 use crate::output::Output;
 
 /// Check, run and serve Matimo tool definitions.
@@ -58,6 +58,9 @@ enum Command {
     /// Write definitions from another description of an API.
     #[command(subcommand)]
     Import(import::Format),
+    /// Work with audit logs.
+    #[command(subcommand)]
+    Audit(audit::Command),
     /// Start a new tool.
     New(new::Args),
     /// Compare two sets of definitions, and fail if callers break or safety loosens.
@@ -92,6 +95,7 @@ fn main() -> ExitCode {
         Command::Schema(args) => args.run(output),
         Command::Expand(args) => args.run(output),
         Command::Import(format) => format.run(output),
+        Command::Audit(command) => command.run(output),
         Command::New(args) => args.run(output),
         Command::Diff(args) => args.run(output),
         Command::FormatSchema => editor::print_format_schema(),

@@ -81,6 +81,13 @@ impl Selection {
         })
     }
 
+    /// The tools of the chosen folders, of `./tools` and of every pack, whatever the globs say.
+    pub fn everything_nearby(&self) -> Vec<matimo_spec::Definition> {
+        let roots = self.roots.iter().cloned().chain([DEFAULT_ROOT.into()]).filter(|root: &PathBuf| root.exists());
+        let own = roots.flat_map(|root| load::check(&[root], &Filter::default()).tools).map(|tool| tool.definition);
+        own.chain(PACKS.iter().flat_map(|(_, toolset)| toolset()).map(|tool| tool.definition().clone())).collect()
+    }
+
     fn gather(&self) -> Result<(Report, Vec<Bundled>)> {
         let invalid = |message| Error::new(ErrorCode::InvalidParameter, message);
         let mut filter = Filter::new(&self.only, &self.exclude).map_err(invalid)?;

@@ -1,1 +1,6 @@
-//! Controls on what agents do: budgets and an audit log.
+//! Controls on what agents do, each behind a feature. `matimo` re-exports them.
+
+#[cfg(feature = "audit")]
+pub mod audit;
+#[cfg(feature = "budget")]
+pub mod budget;

@@ -10,7 +10,7 @@ use crate::{Error, ErrorCode, Result};
 
 /// One thread drives the sockets and timers of all blocking calls, so they share a connection
 /// pool. Each call's own code runs on its caller's thread, where it may block in turn.
-static DRIVER: LazyLock<std::io::Result<Handle>> = LazyLock::new(|| {
+pub(crate) static DRIVER: LazyLock<std::io::Result<Handle>> = LazyLock::new(|| {
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let handle = runtime.handle().clone();
     let drive = move || runtime.block_on(std::future::pending::<()>());

@@ -25,6 +25,19 @@ impl CleanupGuard {
     }
 }
 
+/// Runs `work` on Matimo's own thread, under a [`CleanupGuard`]. It needs no runtime and outlives the
+/// caller's, which suits an [after-hook](crate::ClientBuilder::after). It must not block.
+pub fn spawn_cleanup(work: impl Future<Output = ()> + Send + 'static) {
+    let guard = CleanupGuard::hold();
+    match &*crate::blocking::DRIVER {
+        Ok(driver) => drop(driver.spawn(async move {
+            work.await;
+            drop(guard);
+        })),
+        Err(error) => tracing::error!(%error, "can't start a thread for cleanup"),
+    }
+}
+
 /// Waits until no [`CleanupGuard`] is left, and returns `false` if `timeout` passes first.
 ///
 /// Dropping a call stops it, but some tools then have more to do: a database statement must be

@@ -36,6 +36,8 @@ pub enum Ending {
     Failed,
     /// The caller dropped it before it ended.
     Dropped,
+    /// It waits for an approver, and will be made again. Only [`on_deferred`](crate::ClientBuilder::on_deferred) sees this.
+    Deferred,
 }
 
 impl Ending {
@@ -46,6 +48,7 @@ impl Ending {
             Self::Denied => "denied",
             Self::Failed => "failed",
             Self::Dropped => "dropped",
+            Self::Deferred => "deferred",
         }
     }
 
@@ -71,6 +74,8 @@ pub struct Outcome<'a> {
     pub effect: Effect,
     /// How many attempts were started; 0 if nothing was sent or run.
     pub attempts: u32,
+    /// False if the call surely reached no service, program or handler, as when no connection could be made.
+    pub may_have_been_sent: bool,
     /// The time from the call's start, including any wait for approval.
     pub duration: Duration,
 }
@@ -83,6 +88,7 @@ pub(crate) struct Hooks {
     pub before_send: Vec<AsyncHook<Result<()>>>,
     pub signers: Vec<SigningHook>,
     pub after: Vec<AfterHook>,
+    pub on_deferred: Vec<AfterHook>,
     pub offer_filters: Vec<OfferFilter>,
 }
 

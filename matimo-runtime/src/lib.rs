@@ -58,13 +58,13 @@ mod variables;
 #[cfg(all(feature = "agent", feature = "search"))]
 pub use agent::Routed;
 #[cfg(feature = "agent")]
-pub use agent::{Dialect, Image, NotStrict, Shown, StrictSchemas};
+pub use agent::{Answers, Dialect, Image, NotStrict, PendingCall, Resumed, Shown, StrictSchemas};
 pub use auth::{CredentialRequest, CredentialSource, CredentialStatus};
 #[cfg(feature = "streaming")]
 pub use bytes::Bytes;
 pub use call::{Call, DryRun, NotPaged, Paged};
 pub use call_info::{Approval, CallInfo, Caller, Decision, Principal};
-pub use cleanup::{CleanupGuard, wait_for_cleanup};
+pub use cleanup::{CleanupGuard, spawn_cleanup, wait_for_cleanup};
 pub use client::{Client, ClientBuilder};
 pub use context::{Context, Progress};
 pub use error::{Effect, Error, ErrorCode, Result};

@@ -27,7 +27,7 @@ pub(crate) fn call_span(call: &CallInfo) -> Span {
 }
 
 pub(crate) fn end_call_span(span: &Span, call: &CallInfo, outcome: &Outcome<'_>) {
-    let Outcome { ending, error, status, effect, attempts, duration } = *outcome;
+    let Outcome { ending, error, status, effect, attempts, duration, .. } = *outcome;
     span.record("matimo.outcome", ending.as_str()).record("matimo.attempts", i64::from(attempts));
     if ending != Ending::Succeeded {
         mark_failed(span, error.map_or(ending.as_str(), |error| error.code().as_str()));

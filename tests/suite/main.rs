@@ -5,8 +5,12 @@ mod agent_calls;
 mod agent_results;
 mod agent_search;
 mod approval;
+#[cfg(feature = "audit")]
+mod audit;
 #[cfg(feature = "bound")]
 mod bound;
+#[cfg(feature = "budget")]
+mod budgets;
 mod commands;
 mod credentials;
 #[cfg(feature = "discover")]
@@ -22,8 +26,11 @@ mod mock;
 mod oauth;
 mod packs;
 mod paging;
+mod pending;
 mod properties;
 mod recordings;
+#[cfg(all(feature = "audit", feature = "budget", feature = "redis", feature = "sqlite"))]
+mod replicas;
 mod replies;
 mod requests;
 mod retries;

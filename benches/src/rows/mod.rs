@@ -2,6 +2,7 @@
 
 pub mod calls;
 pub mod compile;
+pub mod controls;
 pub mod mcp;
 pub mod sets;
 

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use matimo::Result;
 use matimo_spec::load::Severity;
 
+use crate::config::Config;
 use crate::output::{Output, counted, print_diagnostics};
 use crate::selection::Selection;
 
@@ -17,6 +18,9 @@ pub struct Args {
     /// Fail on warnings too
     #[arg(long)]
     deny_warnings: bool,
+    /// The file of settings to check too [default: ./matimo.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     #[command(flatten)]
     selection: Selection,
 }
@@ -26,6 +30,11 @@ impl Args {
         self.selection.roots.append(&mut self.folders);
         let report = self.selection.report()?;
         let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
+        let config = Config::load(self.config.as_deref())?;
+        // A tool that has errors is left out, and a budget that names it is not at fault.
+        if errors == 0 {
+            config.check_budgets(report.tools.iter().map(|tool| &tool.definition), &self.selection)?;
+        }
         let warnings = report.diagnostics.len() - errors;
         output.result(&serde_json::json!({"tools": report.tools.len(), "diagnostics": report.diagnostics}), || {
             print_diagnostics(&report.diagnostics);

@@ -1,5 +1,6 @@
 //! One module for each command, or for a few that belong together.
 
+pub mod audit;
 pub mod browse;
 pub mod check;
 pub mod diff;

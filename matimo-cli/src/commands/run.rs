@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use matimo::MAX_ARGUMENT_BYTES;
-use matimo::{ApprovalRequest, Error, ErrorCode, NextPage, Response, Result, Value, json};
+use matimo::{ApprovalRequest, Error, ErrorCode, NextPage, Response, Result, Tool, Value, json};
 use matimo_spec::validate::parse_exact;
 use matimo_spec::{Definition, Kind};
 use serde::Serialize;
@@ -88,6 +88,7 @@ impl Args {
         }
         let tools = self.selection.toolset_with(&self.name)?.with(&client.build()?);
         let definition = tools.find(&self.name)?.definition();
+        self.client.config.config()?.check_budgets(tools.iter().map(Tool::definition), &self.selection)?;
         let mut call = tools.execute(&self.name, self.arguments(definition)?);
         if self.yes {
             call = call.approved();
@@ -97,6 +98,7 @@ impl Args {
             return output
                 .result(&Success::new(serde_json::to_string(&preview)?, None)?, || format!("{:#}", json!(preview)));
         }
+        self.client.config.require_store_for(definition)?;
         if self.events {
             return run_call(definition, streaming::print_events(call.events()))
                 .map(|()| ExitCode::SUCCESS)

@@ -1,5 +1,6 @@
 //! Tests of the `matimo` binary, in one binary so that they link once.
 
+mod audit;
 mod builtin;
 mod config;
 mod credentials;

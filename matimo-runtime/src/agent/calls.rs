@@ -29,44 +29,58 @@ impl Toolset {
     /// # Errors
     /// Only if `reply` is not in this dialect, and then nothing has run.
     pub async fn answer(&self, dialect: Dialect, reply: &Value) -> Result<Vec<Value>> {
-        let calls = read_calls(dialect, reply)?;
-        let refusal = &stop_reason::refusal(dialect, reply, entries(dialect, reply).unwrap_or_default());
-        let answers: Vec<_> = (calls.into_iter().enumerate())
-            .map(|(position, call)| async move {
-                let outcome = match refusal {
-                    Some(refusal) => Err(refusal.clone()),
-                    None => self.run(&call).await,
-                };
-                (position, call.result(dialect, outcome))
-            })
-            .collect();
-        // Unordered, so that one slow call holds up no other.
-        let mut results: Vec<_> = stream::iter(answers).buffer_unordered(MAX_CONCURRENT_CALLS).collect().await;
-        results.sort_unstable_by_key(|(position, _)| *position);
-        let mut results: Vec<_> = results.into_iter().map(|(_, result)| result).collect();
-        let key = match dialect {
+        let results = each_call(dialect, reply, |call, arguments| async move {
+            let outcome = async { self.execute_for_model(call.name, arguments?).await };
+            call.result(dialect, outcome.await)
+        });
+        Ok(MessageFormat::of(dialect, reply).messages(results.await?))
+    }
+}
+
+/// Runs `answer` concurrently for each call in the reply, with its arguments or the reason that it must not run.
+pub(super) async fn each_call<'a, F: Future>(
+    dialect: Dialect,
+    reply: &'a Value,
+    answer: impl Fn(ToolCall<'a>, Result<Value>) -> F,
+) -> Result<Vec<F::Output>> {
+    let calls = read_calls(dialect, reply)?;
+    let refusal = stop_reason::refusal(dialect, reply, entries(dialect, reply).unwrap_or_default());
+    let answers: Vec<_> = (calls.into_iter().enumerate())
+        .map(|(position, call)| {
+            let answer = answer(call, refusal.clone().map_or_else(|| call.parsed_arguments(), Err));
+            async move { (position, answer.await) }
+        })
+        .collect();
+    // Unordered, so that one slow call holds up no other.
+    let mut results: Vec<_> = stream::iter(answers).buffer_unordered(MAX_CONCURRENT_CALLS).collect().await;
+    results.sort_unstable_by_key(|(position, _)| *position);
+    Ok(results.into_iter().map(|(_, result)| result).collect())
+}
+
+/// How results are put into messages for the model that wrote a reply.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(super) struct MessageFormat {
+    pub dialect: Dialect,
+    puts_images_apart: bool,
+}
+
+impl MessageFormat {
+    pub fn of(dialect: Dialect, reply: &Value) -> Self {
+        Self { dialect, puts_images_apart: dialect == Dialect::Gemini && !takes_images_in_results(reply) }
+    }
+
+    pub fn messages(self, mut results: Vec<Value>) -> Vec<Value> {
+        let key = match self.dialect {
             Dialect::Anthropic | Dialect::Bedrock if !results.is_empty() => "content",
             Dialect::Gemini if !results.is_empty() => "parts",
-            _ => return Ok(results),
+            _ => return results,
         };
-        if dialect == Dialect::Gemini && !takes_images_in_results(reply) {
+        if self.puts_images_apart {
             let images = results.iter_mut().filter_map(|it| it["functionResponse"].as_object_mut()?.remove("parts"));
             let images: Vec<_> = images.map(|mut parts| parts[0].take()).collect();
             results.extend(images);
         }
-        Ok(vec![Value::from_iter([("role", Value::from("user")), (key, results.into())])])
-    }
-
-    async fn run(&self, call: &ToolCall<'_>) -> Result<Response> {
-        let arguments = match call.arguments {
-            // What some models send to a tool without parameters.
-            Value::String(text) if text.trim().is_empty() => Value::Null,
-            Value::String(text) => parse_exact(text).map_err(|reason| {
-                Error::new(ErrorCode::ValidationFailed, format!("the text of the arguments {reason}"))
-            })?,
-            given => given.clone(),
-        };
-        self.execute_for_model(call.name, arguments).await
+        vec![Value::from_iter([("role", Value::from("user")), (key, results.into())])]
     }
 }
 
@@ -78,10 +92,10 @@ fn takes_images_in_results(reply: &Value) -> bool {
 }
 
 #[derive(Clone, Copy)]
-struct ToolCall<'a> {
-    id: &'a Value,
-    name: &'a str,
-    arguments: &'a Value,
+pub(super) struct ToolCall<'a> {
+    pub id: &'a Value,
+    pub name: &'a str,
+    pub arguments: &'a Value,
 }
 
 fn read_calls(dialect: Dialect, reply: &Value) -> Result<Vec<ToolCall<'_>>> {
@@ -138,7 +152,18 @@ fn call(dialect: Dialect, entry: &Value) -> Option<ToolCall<'_>> {
 }
 
 impl ToolCall<'_> {
-    fn result(self, dialect: Dialect, outcome: Result<Response>) -> Value {
+    fn parsed_arguments(self) -> Result<Value> {
+        match self.arguments {
+            // What some models send to a tool without parameters.
+            Value::String(text) if text.trim().is_empty() => Ok(Value::Null),
+            Value::String(text) => parse_exact(text).map_err(|reason| {
+                Error::new(ErrorCode::ValidationFailed, format!("the text of the arguments {reason}"))
+            }),
+            given => Ok(given.clone()),
+        }
+    }
+
+    pub fn result(self, dialect: Dialect, outcome: Result<Response>) -> Value {
         let image = outcome.as_ref().ok().and_then(Response::image_for_model);
         let image_result = image.and_then(|image| self.image_result(dialect, image));
         let mut result = image_result.unwrap_or_else(|| self.text_result(dialect, &outcome));

@@ -6,12 +6,15 @@ use std::str::FromStr;
 use crate::error::{Error, ErrorCode};
 
 /// How one API writes tools, calls and results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Dialect {
     /// OpenAI's Chat Completions, and the many APIs that copy it.
+    #[serde(rename = "openai-chat")]
     OpenAiChat,
     /// OpenAI's Responses.
+    #[serde(rename = "openai-responses")]
     OpenAiResponses,
     /// Anthropic's Messages.
     Anthropic,

@@ -7,6 +7,7 @@ mod image;
 #[cfg(feature = "search")]
 mod intent;
 mod names;
+mod pending;
 #[cfg(feature = "search")]
 mod route;
 mod schema;
@@ -15,6 +16,7 @@ mod stop_reason;
 
 pub use dialect::Dialect;
 pub use image::Image;
+pub use pending::{Answers, PendingCall, Resumed};
 #[cfg(feature = "search")]
 pub use route::Routed;
 pub use schema::{NotStrict, StrictSchemas};

@@ -1,6 +1,7 @@
 //! Configuring a client.
 
 use std::any::{Any, TypeId};
+use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 
@@ -25,7 +26,9 @@ impl Client {
 /// Configures a [`Client`].
 #[derive(Default)]
 #[must_use]
-pub struct ClientBuilder(pub(crate) Config);
+pub struct ClientBuilder(pub(crate) Config, VecDeque<BuildStep>);
+
+type BuildStep = Box<dyn FnOnce(ClientBuilder, &Storage) -> Result<ClientBuilder> + Send + Sync>;
 
 impl ClientBuilder {
     /// Supplies a credential, ahead of any source and the environment.
@@ -122,6 +125,18 @@ impl ClientBuilder {
         self
     }
 
+    /// Like [`after`](Self::after), for a call that stops to [wait for an approver](crate::Error::deferred).
+    pub fn on_deferred(mut self, hook: impl Fn(&CallInfo, &Outcome<'_>) + Send + Sync + 'static) -> Self {
+        self.0.hooks.on_deferred.push(Box::new(hook));
+        self
+    }
+
+    /// Runs `step` during [`build`](Self::build), to add hooks that need the client's final store.
+    pub fn on_build(mut self, step: impl FnOnce(Self, &Storage) -> Result<Self> + Send + Sync + 'static) -> Self {
+        self.1.push_back(Box::new(step));
+        self
+    }
+
     /// Offers agents only the tools for which `filter` is true. Code can still call the others.
     pub fn offer_if(
         mut self,
@@ -177,6 +192,10 @@ impl ClientBuilder {
     /// # Errors
     /// `INVALID_PARAMETER` if a base URL is not an HTTP URL, or reqwest refuses the [`http`](Self::http) settings.
     pub fn build(mut self) -> Result<Client> {
+        while let Some(step) = self.1.pop_front() {
+            let storage = self.0.storage.clone();
+            self = step(self, &storage)?;
+        }
         self.0.network.addressing.check_base_urls()?;
         self.0.network.pools.check()?;
         #[cfg(feature = "oauth")]

@@ -32,6 +32,7 @@ impl Job {
                 Ok(output) => return Ok(output),
                 Err(error) => error,
             };
+            self.record.end_attempt(&error);
             if let Some(Question::Wanted(reason)) = error.0.question.as_deref()
                 && !matches!(self.review, Review::Approved(_))
             {

@@ -6,7 +6,7 @@ use tracing::Span;
 
 use crate::call_info::CallInfo;
 use crate::client::Client;
-use crate::error::{Effect, Error};
+use crate::error::{Effect, Error, Question, Repeat};
 use crate::hooks::{Ending, Outcome};
 use crate::telemetry;
 
@@ -20,20 +20,42 @@ pub(super) struct Record {
     client: Client,
     started: Instant,
     attempts: u32,
+    /// How many of them surely reached nothing.
+    unsent_attempts: u32,
+    is_in_attempt: bool,
     is_closed: bool,
 }
 
 impl Record {
     pub fn start(call: CallInfo, client: Client) -> Self {
         let (span, started) = (telemetry::call_span(&call), Instant::now());
-        Self { span, effect: Effect::None, is_deferred: false, call, client, started, attempts: 0, is_closed: false }
+        Self {
+            span,
+            effect: Effect::None,
+            is_deferred: false,
+            call,
+            client,
+            started,
+            attempts: 0,
+            unsent_attempts: 0,
+            is_in_attempt: false,
+            is_closed: false,
+        }
     }
 
     /// Gives the number of earlier attempts.
     pub fn begin_attempt(&mut self) -> u32 {
         self.effect = Effect::Unknown;
+        self.is_in_attempt = true;
         self.attempts += 1;
         self.attempts - 1
+    }
+
+    /// A connection that was never made sent nothing, and a handler that asks for approval has done nothing.
+    pub fn end_attempt(&mut self, error: &Error) {
+        let is_unsent = (error.0.repeat == Repeat::Safely && error.status().is_none())
+            || matches!(error.0.question.as_deref(), Some(Question::Wanted(_)));
+        self.unsent_attempts += u32::from(std::mem::take(&mut self.is_in_attempt) && is_unsent);
     }
 
     /// Closes the record of a call that was only decided or rendered.
@@ -43,20 +65,26 @@ impl Record {
 
     pub fn end(mut self, result: Result<u16, &Error>) {
         match result {
-            _ if self.is_deferred => tracing::info!(parent: &self.span, "waiting for approval"),
+            Err(error) if self.is_deferred => self.report(Ending::Deferred, Some(error), None, Effect::None),
             Ok(status) => self.report(Ending::Succeeded, None, Some(status), Effect::Applied),
             Err(error) => self.report(Ending::of(error), Some(error), error.status(), error.effect()),
         }
-        self.is_closed = true;
     }
 
     fn report(&mut self, ending: Ending, error: Option<&Error>, status: Option<u16>, effect: Effect) {
         self.is_closed = true;
         let effect = if self.call.definition().read_only { Effect::None } else { effect };
+        let (attempts, may_have_been_sent) = (self.attempts, self.attempts > self.unsent_attempts);
         let outcome =
-            Outcome { ending, error, status, effect, attempts: self.attempts, duration: self.started.elapsed() };
-        telemetry::end_call_span(&self.span, &self.call, &outcome);
-        self.client.config().hooks.after.iter().for_each(|hook| hook(&self.call, &outcome));
+            Outcome { ending, error, status, effect, attempts, may_have_been_sent, duration: self.started.elapsed() };
+        let hooks = if ending == Ending::Deferred {
+            tracing::info!(parent: &self.span, "waiting for approval");
+            &self.client.config().hooks.on_deferred
+        } else {
+            telemetry::end_call_span(&self.span, &self.call, &outcome);
+            &self.client.config().hooks.after
+        };
+        hooks.iter().for_each(|hook| hook(&self.call, &outcome));
     }
 }
 

@@ -12,6 +12,7 @@ use crate::client::Client;
 use crate::context::{Context, ProgressListener};
 use crate::error::Result;
 use crate::execute::KeepsOpen;
+use crate::preview::ApprovalRequest;
 use crate::reply::{Decoders, Reply};
 use crate::tool::Tool;
 use crate::util::BoxFuture;
@@ -41,6 +42,8 @@ pub(crate) struct Options {
     pub approved: bool,
     /// An answer that came before the call.
     pub answer: Option<Approval>,
+    /// What that answer was given to.
+    pub shown: Option<Arc<ApprovalRequest>>,
     pub approver: Option<Approver>,
     pub on_progress: Option<ProgressListener>,
     pub idempotency_key: Option<String>,

@@ -27,12 +27,14 @@ impl Job {
         if options.approved || approving_parent.is_some() {
             self.review = Review::Approved(None);
         }
+        // Hooks are told who answered, even if the answer no longer counts.
+        options.answer.iter().for_each(|answer| _ = call.set_approval(answer.clone()));
         match (decision, &self.review) {
             (Decision::Deny(reason), _) => {
                 let message = format!("the call to `{}` was refused: {reason}", call.tool());
                 Err(Error::new(ErrorCode::PolicyDenied, message).with_detail("reason", reason))
             }
-            _ if let Some(answer) = options.answer.clone() => self.accept(answer, None),
+            _ if let Some(answer) = options.answer.clone() => self.accept_earlier(answer),
             (Decision::Allow, _) => Ok(()),
             (Decision::Ask(_), Review::Approved(_)) => {
                 let inherited = approving_parent.and_then(|parent| parent.info().approval().cloned());
@@ -69,6 +71,18 @@ impl Job {
                 Err(error.with_effect(Effect::None))
             }
         }
+    }
+
+    /// The definition, a default or a setting may have changed since the approver looked.
+    fn accept_earlier(&mut self, answer: Approval) -> Result<()> {
+        let Some(shown) = self.setup.options.shown.clone().filter(|_| answer.is_granted()) else {
+            return self.accept(answer, None);
+        };
+        if shown.request != self.preview()? || shown.arguments != *self.setup.call.arguments() {
+            let message = format!("`{}` would no longer do what was approved, so nothing was done", shown.tool);
+            return Err(Error::new(ErrorCode::ApprovalDenied, message));
+        }
+        self.accept(answer, shown.description.clone())
     }
 
     fn accept(&mut self, approval: Approval, description: Option<String>) -> Result<()> {

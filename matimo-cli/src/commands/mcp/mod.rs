@@ -59,6 +59,7 @@ struct Served {
 impl Served {
     fn tools(&self, client: &Client) -> Result<Toolset> {
         let tools = self.selection.toolset()?.with(client);
+        self.client.config.config()?.check_budgets(tools.iter().map(|tool| tool.definition()), &self.selection)?;
         if tools.offered().count() == 0 {
             let message =
                 "there is no tool to serve; deprecated and draft ones, and those with no handler, don't count";

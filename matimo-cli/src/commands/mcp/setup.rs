@@ -9,7 +9,7 @@ use clap::{Args as _, CommandFactory};
 use matimo::{Error, Result, Value, json};
 
 use super::Served;
-use crate::config_flags::STORE_VARIABLE;
+use crate::config_flags::{AUDIT_KEY_VARIABLE, STORE_VARIABLE};
 use crate::output::Output;
 use crate::refresh;
 use crate::selection::DEFAULT_ROOT;
@@ -61,7 +61,8 @@ impl Args {
         // A user who signs in needs the application's credentials instead of a token.
         let oauth = tools.list().filter_map(|tool| tool.definition().oauth());
         let application_names = oauth.flat_map(|oauth| [oauth.client_id.clone(), oauth.client_secret.clone()]);
-        let names = application_names.chain(["MATIMO_TOKEN_DIR", "MATIMO_TOKEN_KEY", STORE_VARIABLE].map(String::from));
+        let names = application_names
+            .chain(["MATIMO_TOKEN_DIR", "MATIMO_TOKEN_KEY", AUDIT_KEY_VARIABLE, STORE_VARIABLE].map(String::from));
         variables.extend(names.filter(|name| std::env::var_os(name).is_some()));
         let environment: Value = variables.iter().map(|name| (name, application.reference(name))).collect();
         let command = text(std::env::current_exe()?.into())?;
@@ -90,7 +91,7 @@ fn server_arguments(Served { selection, client, .. }: &Served) -> Result<Vec<Str
         }
         for value in given.get_raw(id).into_iter().flatten() {
             arguments.push(match name {
-                "tools" | "skills" | "ca-file" | "client-cert" | "client-key" => {
+                "tools" | "skills" | "audit" | "ca-file" | "client-cert" | "client-key" => {
                     format!("--{name}={}", folder(value.into())?)
                 }
                 "config" => continue,

@@ -1,0 +1,89 @@
+//! The one spelling of a JSON value that Matimo's SDKs hash, and their rule for keys that name secrets.
+
+use std::io::Write;
+
+use serde_json::{Number, Value};
+
+const SECRET_KEY_PARTS: [&str; 11] = [
+    "password",
+    "passwd",
+    "secret",
+    "token",
+    "apikey",
+    "api_key",
+    "authorization",
+    "credential",
+    "cookie",
+    "private_key",
+    "access_key",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Secrets {
+    Kept,
+    Redacted,
+}
+
+/// Sorted keys, no spaces, and numbers as Python writes them.
+pub(super) fn to_vec(value: &Value, secrets: Secrets) -> Vec<u8> {
+    let mut text = Vec::with_capacity(256);
+    write(&mut text, value, secrets).expect("writing to memory can't fail");
+    text
+}
+
+fn write(text: &mut Vec<u8>, value: &Value, secrets: Secrets) -> std::io::Result<()> {
+    let separator = |index| if index == 0 { &b""[..] } else { b"," };
+    match value {
+        Value::Array(items) => {
+            text.push(b'[');
+            for (index, item) in items.iter().enumerate() {
+                text.extend(separator(index));
+                write(text, item, secrets)?;
+            }
+            text.write_all(b"]")
+        }
+        Value::Object(entries) => {
+            let mut entries: Vec<_> = entries.iter().collect();
+            entries.sort_unstable_by_key(|(key, _)| *key);
+            text.push(b'{');
+            for (index, (key, value)) in entries.into_iter().enumerate() {
+                text.extend(separator(index));
+                serde_json::to_writer(&mut *text, key)?;
+                text.push(b':');
+                match secrets == Secrets::Redacted && is_secret_key(key) {
+                    true => text.extend(br#""[REDACTED]""#),
+                    false => write(text, value, secrets)?,
+                }
+            }
+            text.write_all(b"}")
+        }
+        Value::Number(number) => write_number(text, number),
+        _ => Ok(serde_json::to_writer(text, value)?),
+    }
+}
+
+fn write_number(text: &mut Vec<u8>, number: &Number) -> std::io::Result<()> {
+    match number.as_f64().filter(|_| number.is_f64()) {
+        None => write!(text, "{number}"),
+        // Adding zero turns -0 into 0.
+        Some(float) if float.fract() == 0.0 => write!(text, "{:.0}", float + 0.0),
+        Some(float) if float.abs() >= 1e-4 => write!(text, "{float}"),
+        Some(float) => {
+            let scientific = format!("{float:e}");
+            let (digits, exponent) = scientific.split_once("e-").unwrap_or_default();
+            write!(text, "{digits}e-{exponent:0>2}")
+        }
+    }
+}
+
+fn is_secret_key(key: &str) -> bool {
+    let (mut snake_case, mut previous) = (String::with_capacity(key.len() + 4), '_');
+    for c in key.chars() {
+        if c.is_ascii_uppercase() && (previous.is_ascii_lowercase() || previous.is_ascii_digit()) {
+            snake_case.push('_');
+        }
+        snake_case.push(if c == '-' { '_' } else { c.to_ascii_lowercase() });
+        previous = c;
+    }
+    SECRET_KEY_PARTS.iter().any(|part| snake_case.contains(part))
+}
