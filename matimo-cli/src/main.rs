@@ -38,6 +38,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "the program has one of these")]
 enum Command {
     /// Report every problem in the definitions, as the macro would.
     Check(check::Args),
@@ -72,7 +73,7 @@ enum Command {
     /// Say which credentials the tools need, and which are missing.
     Doctor(doctor::Args),
     /// Sign in to an OAuth provider, and keep its tokens for later calls.
-    Login(Box<login::Args>),
+    Login(login::Args),
     /// Delete and revoke a provider's tokens.
     Logout(login::Provider),
 }
