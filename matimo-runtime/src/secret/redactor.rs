@@ -116,7 +116,9 @@ impl<'a> Redactor<'a> {
     }
 
     fn rewritten(self, json: &str, depth: u8) -> String {
+        let present: Vec<_> = self.needles().filter(|(_, needle)| needle.may_occur_in(json.as_bytes())).collect();
         json_text::rewrite_scalars(json, |token| {
+            present.iter().find(|(_, needle)| needle.may_occur_in(token.as_bytes()))?;
             let is_string = token.starts_with('"') && !json_text::is_key(json, token);
             let redactor = if is_string { self } else { self.for_structure() };
             redactor.replaced_at(&json_text::unquote(token), depth + 1).map(|clean| Value::String(clean).to_string())

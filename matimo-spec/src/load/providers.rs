@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::check::Provider;
 use super::file::{self, Files};
 use super::findings::Findings;
+use super::source::Span;
 use super::yaml::Node;
 use super::{Diagnostic, Report};
 use crate::find;
@@ -104,6 +105,10 @@ fn check(files: &Files<'_>, file: &Path, outer: &Provider) -> Option<(Option<Pro
                 findings.error(at, file::MISPLACED.0, file::MISPLACED.1);
             }
             Some(Provider::read(document, file, outer, &findings))
+        }
+        Some([]) if has_usual_name(file) => {
+            findings.error(Span::at(0), "the provider file is empty", "start it with `type: provider`, or delete it");
+            None
         }
         Some([document]) if lacks_its_type(file, document) => {
             let message = "this looks like a provider file, but it does not say so, and its tools would get nothing";

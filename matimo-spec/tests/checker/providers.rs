@@ -159,6 +159,7 @@ fn a_provider_file_without_its_type_is_not_passed_over() {
         let report = check(&tree(&[("provider.yaml", provider), ("t.yaml", tool("", ""))]).1);
         assert!(report.tools.is_empty() && report.diagnostics[0].message.contains("looks like a provider"));
     }
+    assert!(check(&tree(&[("provider.yaml", ""), ("t.yaml", &tool("", ""))]).1).has_errors());
     only(check(&tree(&[("provider.yaml", "cloud: ours"), ("t.yaml", &tool("", ""))]).1));
 }
 
