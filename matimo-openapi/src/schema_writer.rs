@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use matimo_spec::{Field, Kind, Schema, Style, TypeId, Types, validate};
-use serde_json::Value;
+use serde_json::{Number, Value};
 
 use crate::json::Json;
 use crate::schemas::{FILE_FORMAT, file_name};
@@ -91,6 +91,12 @@ impl<'a> SchemaWriter<'a> {
             ),
         };
         let format = if schema.kind == Kind::Binary { Some("binary") } else { schema.format.as_deref() };
+        // Bounds that no value is within are a mistake in the description, which the service won't share.
+        let are_reversed = schema.min.as_ref().zip(schema.max.as_ref()).is_some_and(|(least, most)| {
+            let order = validate::compare(least, most);
+            order.is_some_and(|order| order.is_gt() || order.is_eq() && (schema.exclusive_min || schema.exclusive_max))
+        });
+        let bound = |bound: &Option<Number>| bound.clone().filter(|_| !are_reversed).map(Json::Number).into();
         let mut keys = vec![
             ("type", (!matches!(schema.kind, Kind::Union(_))).then(|| schema.kind.name()).into()),
             ("format", format.filter(|format| *format != FILE_FORMAT).into()),
@@ -100,8 +106,8 @@ impl<'a> SchemaWriter<'a> {
                     ("enum", schema.choices.iter().filter(|choice| !choice.is_null()).collect::<Json>().unless_empty())
                 }
             },
-            (min, schema.min.clone().map(Json::Number).into()),
-            (max, schema.max.clone().map(Json::Number).into()),
+            (min, bound(&schema.min)),
+            (max, bound(&schema.max)),
             ("pattern", schema.pattern.as_ref().map(|pattern| pattern.as_str()).into()),
         ];
         let mut inner =

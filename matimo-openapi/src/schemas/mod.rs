@@ -1,6 +1,7 @@
 //! The description's schemas in Matimo's model: translated, resolved, shared, and loosened by its examples.
 
 mod hierarchy;
+mod keywords;
 mod loosen;
 mod share;
 mod translate;
@@ -14,9 +15,9 @@ use matimo_spec::{Field, Kind, NamedType, Schema, Types};
 use crate::json::Json;
 use crate::operation::{MAX_PARAMETERS, Operation};
 use crate::{Document, Options, Remark, media, names};
+pub use keywords::{FILE_FORMAT, annotate};
 use loosen::Loosener;
 use translate::{Direction, Translation, Translator};
-pub use translate::{FILE_FORMAT, annotate};
 
 /// The schemas of every operation, chosen or not, so that a filter changes no type.
 pub struct Schemas {

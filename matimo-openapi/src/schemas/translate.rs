@@ -9,16 +9,9 @@ use indexmap::{IndexMap, IndexSet};
 use matimo_spec::pointer_keys;
 
 use super::hierarchy::{Hierarchy, components, discriminator};
+use super::keywords::{self, annotate, choices, format, is_file, is_nullable};
 use crate::json::Json;
 use crate::{Document, names, prose};
-
-/// Marks bytes. They are a file in a multipart body, but in JSON only text can stand.
-pub const FILE_FORMAT: &str = "x-file";
-const TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "array", "object", "null"];
-const BOUNDS: [&str; 8] =
-    ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength", "minItems", "maxItems"];
-const MAX_CHOICES: usize = 500;
-const MAX_VALUE_BYTES: usize = 200;
 
 /// Which way a value travels, which decides what is worth saying of it.
 #[derive(Clone, Copy, PartialEq)]
@@ -222,7 +215,7 @@ impl<'a> Translator<'a> {
             nullable |= twin.is_some();
             out.insert("$ref", self.refer(twin.unwrap_or(target), Aspect::Whole, &written).into());
         }
-        let types = self.types(node);
+        let types = keywords::types(node, &mut self.notes);
         out.insert("enum", choices(node, &types));
         // A `type` that only repeats that of a reference would make a copy of it.
         let is_alias = out.contains_key("$ref") || matches!(node["allOf"].items(), [only] if !only["$ref"].is_null());
@@ -252,7 +245,7 @@ impl<'a> Translator<'a> {
             }
         }
         if self.direction == Direction::Request {
-            self.constraints(node, &mut out);
+            keywords::constraints(node, &mut out, &mut self.notes);
         }
         Json::object(out)
     }
@@ -277,25 +270,6 @@ impl<'a> Translator<'a> {
         let is_copy = |a: &Json, b: &Json| a.entries().all(|(key, value)| key == "nullable" || b[key] == *value);
         (is_nullable(copy) && original.is_object() && is_copy(copy, original) && is_copy(original, copy))
             .then_some(original)
-    }
-
-    fn types(&mut self, node: &Json) -> Vec<&'static str> {
-        let written = match &node["type"] {
-            Json::Null => &[],
-            Json::Array(names) => &names[..],
-            name => std::slice::from_ref(name),
-        };
-        let known = written.iter().map(|name| {
-            let name = if name.is_null() {
-                "null".to_owned()
-            } else {
-                name.to_text().unwrap_or_else(|| name.kind().to_owned())
-            };
-            let word = name.trim().to_ascii_lowercase();
-            let known = TYPES.into_iter().find(|known| *known == word || *known == "string" && word == "file");
-            known.ok_or_else(|| format!("a schema's `type: {name:.40}` is not valid, and is ignored"))
-        });
-        known.collect::<Result<_, _>>().map_err(|note| self.note(note)).unwrap_or_default()
     }
 
     fn children(&mut self, node: &'a Json, out: &mut IndexMap<&str, Json>) {
@@ -323,35 +297,6 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn constraints(&mut self, node: &Json, out: &mut IndexMap<&str, Json>) {
-        for keyword in BOUNDS.into_iter().filter(|keyword| !node[keyword].is_null()) {
-            let bound = match &node[keyword] {
-                Json::Number(number) => Some(number.clone()),
-                other => other.as_str().and_then(|text| text.parse().ok()),
-            };
-            match (bound, node[keyword].as_bool()) {
-                // One too large to be exact stands for "no bound", as a least length of 0 does.
-                (Some(bound), _) if bound.as_f64().is_some_and(|it| it.abs() >= 2f64.powi(53)) => {}
-                (Some(bound), _) if bound.as_u64() == Some(0) && matches!(keyword, "minLength" | "minItems") => {}
-                (Some(bound), _) => {
-                    let whole = bound.as_f64().filter(|float| float.fract() == 0.0).map(|float| (float as i64).into());
-                    out.insert(keyword, Json::Number(whole.unwrap_or(bound)));
-                }
-                (None, Some(flag)) if keyword.starts_with("exclusive") => drop(out.insert(keyword, Json::flag(flag))),
-                _ => {
-                    let value = node[keyword].to_text().unwrap_or_else(|| node[keyword].kind().to_owned());
-                    self.note(format!("a schema's `{keyword}: {value:.40}` is not valid, and is ignored"));
-                }
-            }
-        }
-        out.insert("pattern", node["pattern"].as_str().filter(|source| is_checkable(source)).into());
-        let example = [&node["example"]].into_iter().chain(node["examples"].items()).find(|it| is_short_scalar(it));
-        out.insert("example", example.cloned().into());
-        for key in ["readOnly", "writeOnly"] {
-            out.insert(key, Json::flag(node[key].is_true()));
-        }
-    }
-
     /// The schema's description, with words for what a definition has no key for.
     fn description(&self, node: &Json) -> Json {
         let is_request = self.direction == Direction::Request;
@@ -362,68 +307,9 @@ impl<'a> Translator<'a> {
     }
 }
 
-/// Adds what a schema says that a definition leaves to the service.
-pub fn annotate(text: &mut String, schema: &Json, is_request: bool) {
-    // A definition's own `default` would be sent, and overwrite what an update leaves out.
-    let default = schema["default"].to_text().filter(|default| (1..=MAX_VALUE_BYTES).contains(&default.len()));
-    if let Some(default) = default.filter(|_| is_request && !text.to_lowercase().contains("default")) {
-        prose::append(text, &format!("The service's default is `{}`.", prose::one_line(&default)));
-    }
-    let pattern = schema["pattern"].as_str().filter(|source| is_request && source.len() <= prose::PARAMETER);
-    if let Some(source) = pattern.filter(|source| !is_checkable(source)) {
-        prose::append(text, &format!("Must match `{}`.", prose::one_line(source)));
-    }
-    if schema["deprecated"].is_true() && !text.to_lowercase().contains("deprecated") {
-        prose::append(text, "Deprecated.");
-    }
-}
-
-/// Taken as it stands, JavaScript's `/^a$/` would refuse every value.
-fn is_checkable(pattern: &str) -> bool {
-    pattern.len() <= prose::PARAMETER && !pattern.starts_with("/^") && matimo_spec::Pattern::new(pattern).is_ok()
-}
-
-fn is_short_scalar(value: &Json) -> bool {
-    value.to_text().is_some_and(|text| text.len() <= MAX_VALUE_BYTES)
-}
-
-fn is_nullable(node: &Json) -> bool {
-    node["nullable"].is_true() || node["x-nullable"].is_true()
-}
-
-fn is_file(node: &Json) -> bool {
-    node["type"].as_str() == Some("file")
-        || node["format"].as_str() == Some("binary")
-        || !node["contentMediaType"].is_null() && node["contentEncoding"].is_null()
-}
-
-fn format(node: &Json) -> Option<&str> {
-    let is_hint = |format: &&str| format.len() <= 40 && *format != "integer";
-    is_file(node).then_some(FILE_FORMAT).or(node["format"].as_str().filter(is_hint))
-}
-
 fn tag(node: &Json, mapping: IndexMap<String, Json>) -> Json {
     let tag = |property: &str| {
         Json::object([("propertyName", property.into()), ("mapping", Json::object(mapping).unless_empty())])
     };
     discriminator(node).map(tag).into()
-}
-
-/// The listed values in the schema's own type, unless there are too many or one can't be had in it.
-fn choices(node: &Json, types: &[&str]) -> Json {
-    let listed = node["enum"].items();
-    let is_only = |wanted: &str| types.iter().filter(|name| **name != "null").eq([&wanted]);
-    let conform = |choice: &Json| match choice {
-        Json::Null => Some(Json::Null),
-        // Unquoted YAML has already lost the spelling of a number such as 1.10.
-        Json::Number(number) if is_only("string") && number.is_f64() => None,
-        _ if !is_short_scalar(choice) || is_only("array") || is_only("object") => None,
-        _ if is_only("string") => choice.to_text().map(Json::String),
-        _ if is_only("boolean") => choice.as_bool().map(Json::Bool),
-        _ if is_only("integer") || is_only("number") => choice.to_text()?.parse().ok().map(Json::Number),
-        _ => Some(choice.clone()),
-    };
-    let mut seen = HashSet::new();
-    let distinct = listed.iter().filter(|choice| seen.insert(choice.to_text())).map(conform);
-    distinct.collect::<Option<Json>>().filter(|_| listed.len() <= MAX_CHOICES).unwrap_or_default().unless_empty()
 }

@@ -53,7 +53,6 @@ fn each_operation_that_cannot_be_expressed_is_reported_and_the_rest_go_on() {
     patch: {parameters: [{name: a, in: body}]}
     delete: {security: [{unknown: []}]}
     head: {parameters: {name: a}}
-    options: {parameters: [{name: n, in: query, schema: {type: integer, minimum: 2, maximum: 1}}]}
 components: {parameters: {loop: {$ref: '#/components/parameters/loop'}}}",
     );
     assert_eq!(import.tools.len(), 1);
@@ -65,7 +64,6 @@ components: {parameters: {loop: {$ref: '#/components/parameters/loop'}}}",
         "PATCH /a: `parameters[0]` has `in: body`, not path, query, header or cookie",
         "DELETE /a: the security scheme `unknown` is not under `components.securitySchemes`",
         "HEAD /a: `parameters` must be a list, not a map",
-        "OPTIONS /a: no value is at least 2 and at most 1",
     ];
     let skipped = remarks(&import.skipped);
     assert_eq!(skipped.len(), expected.len());

@@ -42,6 +42,7 @@ fn each_keyword_has_its_counterpart() {
             "{type: object, properties: {k: {type: any}}, additionalProperties: true}",
         ),
         ("{type: Integer, minimum: '1', nullable: yes}", "{type: integer, nullable: true, minimum: 1}"),
+        ("{type: integer, minimum: 2, maximum: 1}", "{type: integer}"),
         ("true", "{type: any}"),
     ] {
         let found = parameters(&format!("{{properties: {{p: {schema}}}}}"), "a/b c: {type: string, description: Far.}");

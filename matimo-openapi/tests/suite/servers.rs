@@ -28,6 +28,12 @@ fn every_kind_of_server_gives_a_url() {
 }
 
 #[test]
+fn a_servers_variable_is_no_credential() {
+    let import = import("servers: [{url: 'https://{tenant}.b.test'}]\npaths: {/a: {get: {}}}");
+    assert_eq!(import.without_credentials, ["GET /a"]);
+}
+
+#[test]
 fn the_nearest_server_wins() {
     let import = import(
         "servers: [{url: 'https://root.test'}]
