@@ -24,7 +24,20 @@ def awkward_data():
     doubles = (struct.unpack("d", rng.randbytes(8))[0] for _ in range(500))
     floats = [rng.uniform(-1, 1) * 10 ** rng.randint(-12, 24) for _ in range(500)]
     return {
-        "floats": [2.0, -0.0, 1e-4, 9.9e-5, 1e-7, 1e16, 1e22, 5e-324, *floats, *(x for x in doubles if x - x == 0)],
+        "floats": [
+            2.0,
+            -0.0,
+            1e-4,
+            9.9e-5,
+            1e-5,
+            9e-6,
+            1e-7,
+            1e16,
+            1e22,
+            5e-324,
+            *floats,
+            *(x for x in doubles if x - x == 0),
+        ],
         "integers": [0, -(2**63), 2**64 - 1],
         "text": "".join(map(chr, range(0x100))) + "\u2028\ufeff🦀",
         "\uff5e": {"b": None, "B": True, "": [], "🦀": {}, "\uff5e": 1, "apiKey": "sk-1"},

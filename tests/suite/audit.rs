@@ -142,10 +142,10 @@ async fn arguments_are_kept_on_request_but_never_secrets() {
     let log = folder.log(None).keep_arguments(true);
     let tool = tool(&server, &POST.replace("url: MOCK", "url: MOCK, headers: {Authorization: '{DESK_TOKEN}'}"));
     let client = client(log.clone()).credential("DESK_TOKEN", "the-real-token").build().unwrap();
-    let arguments = json!({"text": "a\n\"é", "extra": {"z": [2.0, 1e-7], "X-Auth-Token": "hunter2", "privateKey": 1}});
+    let arguments = json!({"text": "a\n\"é", "extra": {"z": [2.0, 1e-7, -1.5e-5, 10.00001, 924399979792138.2], "X-Auth-Token": "hunter2", "privateKey": 1}});
     tool.with(&client).execute(arguments).await.unwrap_err();
     log.flush().await.unwrap();
-    let expected = r#""arguments":{"extra":{"X-Auth-Token":"[REDACTED]","privateKey":"[REDACTED]","z":[2,1e-07]},"text":"a\n\"é"}"#;
+    let expected = r#""arguments":{"extra":{"X-Auth-Token":"[REDACTED]","privateKey":"[REDACTED]","z":[2,1e-07,-1.5e-05,10.00001,924399979792138.2]},"text":"a\n\"é"}"#;
     assert!(folder.text().contains(expected) && !folder.text().contains("the-real-token"), "{}", folder.text());
     assert!(folder.events()[1]["error"].as_str().unwrap().contains("bad"));
 }

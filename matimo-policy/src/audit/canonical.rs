@@ -62,17 +62,21 @@ fn write(text: &mut Vec<u8>, value: &Value, secrets: Secrets) -> std::io::Result
     }
 }
 
+/// The digits are serde_json's, since `Display` rounds a tie in the last one up, where Python rounds to even.
 fn write_number(text: &mut Vec<u8>, number: &Number) -> std::io::Result<()> {
-    match number.as_f64().filter(|_| number.is_f64()) {
-        None => write!(text, "{number}"),
+    if let Some(whole) = number.as_f64().filter(|float| number.is_f64() && float.fract() == 0.0) {
         // Adding zero turns -0 into 0.
-        Some(float) if float.fract() == 0.0 => write!(text, "{:.0}", float + 0.0),
-        Some(float) if float.abs() >= 1e-4 => write!(text, "{float}"),
-        Some(float) => {
-            let scientific = format!("{float:e}");
-            let (digits, exponent) = scientific.split_once("e-").unwrap_or_default();
-            write!(text, "{digits}e-{exponent:0>2}")
-        }
+        return write!(text, "{:.0}", whole + 0.0);
+    }
+    let shortest = number.to_string();
+    match (shortest.split_once("e-"), shortest.split_once("0.0000")) {
+        (Some((digits, exponent)), _) => write!(text, "{digits}e-{exponent:0>2}"),
+        // Python turns to an exponent one place earlier.
+        (None, Some((sign @ ("" | "-"), digits))) => match digits.split_at(1) {
+            (first, "") => write!(text, "{sign}{first}e-05"),
+            (first, rest) => write!(text, "{sign}{first}.{rest}e-05"),
+        },
+        _ => text.write_all(shortest.as_bytes()),
     }
 }
 
