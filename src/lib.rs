@@ -41,6 +41,9 @@ pub use matimo_policy::audit;
 #[cfg(feature = "budget")]
 #[doc(inline)]
 pub use matimo_policy::budget;
+#[cfg(feature = "policy")]
+#[doc(inline)]
+pub use matimo_policy::policy;
 pub use matimo_runtime::*;
 #[cfg(any(feature = "redis", feature = "sqlite"))]
 #[doc(inline)]

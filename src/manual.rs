@@ -13,6 +13,7 @@ pages! {
     approval "../docs/approval.md",
     http "../docs/http.md",
     rules "../docs/rules.md",
+    #[cfg(feature = "policy")] policy "../docs/policy.md",
     calling "../docs/calling.md",
     #[cfg(feature = "streaming")] streaming "../docs/streaming.md",
     credentials "../docs/credentials.md",

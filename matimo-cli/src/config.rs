@@ -23,6 +23,8 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     version: Option<Spanned<u32>>,
+    pub policy: Option<PathBuf>,
+    pub environment: Option<String>,
     pub store: Option<Spanned<String>>,
     #[serde(default, deserialize_with = "audit::path_or_table")]
     pub audit: Option<audit::AuditSettings>,

@@ -9,6 +9,7 @@ mod env_file;
 #[cfg(feature = "otlp")]
 mod otlp;
 mod output;
+mod policy;
 mod reach;
 mod refresh;
 mod selection;

@@ -34,7 +34,7 @@ impl Options {
                         help: build them together, with `Options::new().root(..).root(..).build()`"
                 .to_owned());
         }
-        for root in self.roots() {
+        for root in self.roots().into_iter().chain(self.policy_file()) {
             println!("cargo::rerun-if-changed={}", root.display());
         }
         let (report, code) = self.generate(&Scope::Included).map_err(|message| format!("error: {message}"))?;

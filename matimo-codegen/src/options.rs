@@ -34,6 +34,7 @@ pub struct Options {
     include: Vec<String>,
     exclude: Vec<String>,
     warnings: Warnings,
+    policy: Option<PathBuf>,
     substitutes: Substitutes,
 }
 
@@ -60,6 +61,17 @@ impl Options {
     pub fn exclude(mut self, glob: impl Into<String>) -> Self {
         self.exclude.push(glob.into());
         self
+    }
+
+    /// Checks this file of Cedar policies against the tools. It is relative to the crate's
+    /// `Cargo.toml`, and needs the feature `policy`.
+    pub fn policy(mut self, file: impl Into<PathBuf>) -> Self {
+        self.policy = Some(file.into());
+        self
+    }
+
+    pub(crate) fn policy_file(&self) -> Option<PathBuf> {
+        Some(package_folder().join(self.policy.as_ref()?))
     }
 
     /// Sets what warnings do.
@@ -113,6 +125,9 @@ impl Options {
                 report.diagnostics.push(diagnostic);
             }
         }
+        if let Some(file) = self.policy_file() {
+            check_policy(&file, &mut report)?;
+        }
         report.diagnostics.retain(|found| found.severity == Severity::Error || self.warnings != Warnings::Allow);
         let package = package_folder();
         for diagnostic in &mut report.diagnostics {
@@ -137,6 +152,16 @@ fn wanted_types(report: &Report, roots: &[PathBuf], mut filter: Filter) -> Vec<T
         filter.offer(&under_root.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), "")
     };
     report.types.iter().filter(|(_, named)| is_wanted(&named.file)).map(|(id, _)| id).collect()
+}
+
+#[cfg(feature = "policy")]
+fn check_policy(file: &Path, report: &mut Report) -> Result<(), String> {
+    matimo_cedar::check_file(file, report).map_err(|error| error.to_string())
+}
+
+#[cfg(not(feature = "policy"))]
+fn check_policy(_: &Path, _: &mut Report) -> Result<(), String> {
+    Err("checking a policy needs the feature `policy`: of `matimo` for the macro, or of `matimo-codegen`".to_owned())
 }
 
 fn package_folder() -> PathBuf {

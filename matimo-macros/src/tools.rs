@@ -56,6 +56,7 @@ fn option(input: ParseStream<'_>, options: Options) -> Result<Options> {
     match name.to_string().as_str() {
         "include" => Ok(strings(input)?.into_iter().fold(options, Options::include)),
         "exclude" => Ok(strings(input)?.into_iter().fold(options, Options::exclude)),
+        "policy" => Ok(options.policy(input.parse::<LitStr>()?.value())),
         "warnings" => {
             let level: TokenTree = input.parse()?;
             Ok(options.warnings(match level.to_string().trim_matches('"') {
@@ -78,7 +79,7 @@ fn option(input: ParseStream<'_>, options: Options) -> Result<Options> {
         }
         _ => Err(Error::new(
             name.span(),
-            "unknown option; expected `include`, `exclude`, `warnings`, `formats` or `replace`",
+            "unknown option; expected `include`, `exclude`, `warnings`, `policy`, `formats` or `replace`",
         )),
     }
 }

@@ -4,3 +4,5 @@
 pub mod audit;
 #[cfg(feature = "budget")]
 pub mod budget;
+#[cfg(feature = "policy")]
+pub mod policy;

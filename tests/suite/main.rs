@@ -27,6 +27,8 @@ mod oauth;
 mod packs;
 mod paging;
 mod pending;
+#[cfg(feature = "policy")]
+mod policy;
 mod properties;
 mod recordings;
 #[cfg(all(feature = "audit", feature = "budget", feature = "redis", feature = "sqlite"))]

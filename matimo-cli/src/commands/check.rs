@@ -8,6 +8,7 @@ use matimo_spec::load::Severity;
 
 use crate::config::Config;
 use crate::output::{Output, counted, print_diagnostics};
+use crate::policy::PolicyFlag;
 use crate::selection::Selection;
 
 #[derive(clap::Args)]
@@ -22,15 +23,18 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     #[command(flatten)]
+    policy: PolicyFlag,
+    #[command(flatten)]
     selection: Selection,
 }
 
 impl Args {
     pub fn run(mut self, output: Output) -> Result<ExitCode> {
         self.selection.roots.append(&mut self.folders);
-        let report = self.selection.report()?;
-        let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
+        let mut report = self.selection.report()?;
         let config = Config::load(self.config.as_deref())?;
+        self.policy.check(&config, &self.selection, &mut report)?;
+        let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
         // A tool that has errors is left out, and a budget that names it is not at fault.
         if errors == 0 {
             config.check_budgets(report.tools.iter().map(|tool| &tool.definition), &self.selection)?;

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use matimo::MAX_ARGUMENT_BYTES;
 use matimo::{ApprovalRequest, Error, ErrorCode, NextPage, Response, Result, Tool, Value, json};
+use matimo_policy::policy::PolicyExt;
 use matimo_spec::validate::parse_exact;
 use matimo_spec::{Definition, Kind};
 use serde::Serialize;
@@ -15,6 +16,7 @@ use serde_json::value::RawValue;
 use super::key_and_value;
 use crate::client::ClientFlags;
 use crate::output::{Output, print};
+use crate::policy::{PolicyFlag, explain};
 use crate::selection::Selection;
 use crate::signals::run_call;
 use crate::streaming;
@@ -47,6 +49,8 @@ pub struct Args {
     #[command(flatten)]
     client: ClientFlags,
     #[command(flatten)]
+    policy: PolicyFlag,
+    #[command(flatten)]
     selection: Selection,
 }
 
@@ -61,6 +65,9 @@ struct Success<'a> {
     data: Box<RawValue>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_page: Option<Value>,
+    /// What the policy says of a dry run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decision: Option<Value>,
 }
 
 impl<'a> Success<'a> {
@@ -76,6 +83,7 @@ impl<'a> Success<'a> {
             headers: reply.map(headers),
             data,
             next_page,
+            decision: None,
         })
     }
 }
@@ -86,17 +94,26 @@ impl Args {
         if std::io::stdin().is_terminal() {
             client = client.approver(ask_on_terminal);
         }
-        let tools = self.selection.toolset_with(&self.name)?.with(&client.build()?);
+        let tools = self.selection.toolset_with(&self.name)?;
+        let policy = self.policy.load(self.client.config.config()?, &self.selection, &tools)?;
+        let has_policy = policy.is_some();
+        let tools = tools.with(&policy.into_iter().fold(client, PolicyExt::policy).build()?);
         let definition = tools.find(&self.name)?.definition();
         self.client.config.config()?.check_budgets(tools.iter().map(Tool::definition), &self.selection)?;
-        let mut call = tools.execute(&self.name, self.arguments(definition)?);
+        let arguments = self.arguments(definition)?;
+        let to_decide = (self.dry_run && has_policy).then(|| tools.execute(&self.name, arguments.clone()));
+        let mut call = tools.execute(&self.name, arguments);
         if self.yes {
             call = call.approved();
         }
         if self.dry_run {
             let preview = call.dry_run().blocking()?;
-            return output
-                .result(&Success::new(serde_json::to_string(&preview)?, None)?, || format!("{:#}", json!(preview)));
+            let mut success = Success::new(serde_json::to_string(&preview)?, None)?;
+            if let Some((decision, line)) = to_decide.map(|call| run_call(definition, explain(call))).transpose()? {
+                eprintln!("{}", crate::output::printable(&line));
+                success.decision = Some(decision);
+            }
+            return output.result(&success, || format!("{:#}", json!(preview)));
         }
         self.client.config.require_store_for(definition)?;
         if self.events {

@@ -11,8 +11,11 @@ use crate::selection::Selection;
 #[derive(clap::Args)]
 pub struct Args {
     /// The API whose `tools` field to print
-    #[arg(long, value_parser = dialects())]
-    dialect: Dialect,
+    #[arg(long, value_parser = dialects(), required_unless_present = "cedar")]
+    dialect: Option<Dialect>,
+    /// Print the Cedar schema that policies are checked against instead
+    #[arg(long, conflicts_with_all = ["dialect", "strict"])]
+    cedar: bool,
     /// Use the API's strict form, and name the tools that can't have it
     #[arg(long)]
     strict: bool,
@@ -27,12 +30,17 @@ fn dialects() -> impl TypedValueParser<Value = Dialect> {
 impl Args {
     pub fn run(self, output: Output) -> Result<ExitCode> {
         let tools = self.selection.toolset()?;
+        let Some(dialect) = self.dialect else {
+            let definitions: Vec<_> = tools.iter().map(matimo::Tool::definition).collect();
+            let schema = matimo_cedar::schema_text(&definitions).map_err(matimo::Error::failed)?;
+            return output.result(&schema, || schema.trim_end().to_owned());
+        };
         let schemas = if self.strict {
-            let strict = tools.strict_schemas(self.dialect)?;
+            let strict = tools.strict_schemas(dialect)?;
             warn(&strict.not_strict);
             strict.schemas
         } else {
-            tools.schemas(self.dialect)?
+            tools.schemas(dialect)?
         };
         if schemas.len() < tools.count() {
             let left_out = counted(tools.count() - schemas.len(), "tool");

@@ -12,6 +12,7 @@ mod mistakes;
 mod new;
 #[cfg(feature = "otlp")]
 mod otlp;
+mod policy;
 mod refresh;
 mod schema;
 #[path = "../../../tests/suite/support/server.rs"]

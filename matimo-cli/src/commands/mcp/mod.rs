@@ -7,11 +7,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use matimo::mcp::Server;
-use matimo::{Client, Error, ErrorCode, Result, Toolset};
+use matimo::{Error, ErrorCode, Result, Toolset};
+use matimo_policy::policy::{Policy, PolicyExt};
 
 use super::run_unless_interrupted;
 use crate::client::ClientFlags;
 use crate::output::Output;
+use crate::policy::PolicyFlag;
 use crate::selection::{DEFAULT_ROOT, Selection};
 
 #[derive(clap::Args)]
@@ -44,7 +46,7 @@ struct Served {
     /// List only a search tool and a call tool, so that many tools fit in a model's context
     #[arg(long)]
     search: bool,
-    /// Reload the definitions and skills when their files change
+    /// Reload the definitions, the policy and the skills when their files change
     #[arg(long)]
     watch: bool,
     /// Serve the SKILL.md files under this folder, as well as those under --tools; repeatable
@@ -53,19 +55,24 @@ struct Served {
     #[command(flatten)]
     client: ClientFlags,
     #[command(flatten)]
+    policy: PolicyFlag,
+    #[command(flatten)]
     selection: Selection,
 }
 
 impl Served {
-    fn tools(&self, client: &Client) -> Result<Toolset> {
-        let tools = self.selection.toolset()?.with(client);
-        self.client.config.config()?.check_budgets(tools.iter().map(|tool| tool.definition()), &self.selection)?;
-        if tools.offered().count() == 0 {
+    /// The chosen tools, and the policy for them if there is one.
+    fn load(&self) -> Result<(Toolset, Option<Policy>)> {
+        let tools = self.selection.toolset()?;
+        let config = self.client.config.config()?;
+        config.check_budgets(tools.iter().map(|tool| tool.definition()), &self.selection)?;
+        if tools.offered().is_empty() {
             let message =
                 "there is no tool to serve; deprecated and draft ones, and those with no handler, don't count";
             return Err(Error::new(ErrorCode::ToolNotFound, message));
         }
-        Ok(tools)
+        let policy = self.policy.load(config, &self.selection, &tools)?;
+        Ok((tools, policy))
     }
 
     /// The folders of definitions and of skills.
@@ -82,10 +89,19 @@ impl Args {
             return setup.run(output);
         }
         let (folders, served) = (self.served.folders(), self.served);
-        let client = served.client.builder()?.build()?;
-        let server = Server::new(served.tools(&client)?).search_mode(served.search);
+        let (tools, policy) = served.load()?;
+        let client = policy.iter().cloned().fold(served.client.builder()?, PolicyExt::policy).build()?;
+        let server = Server::new(tools.with(&client)).search_mode(served.search);
         let server = folders.iter().filter(|path| !path.is_file()).try_fold(server, Server::skills)?;
-        let watching = served.watch.then(|| server.reloader().watch(folders, move || served.tools(&client)));
+        let watched = [folders, Vec::from_iter(served.policy.file(served.client.config.config()?))].concat();
+        let is_watching = served.watch;
+        // Neither the tools nor the policy change unless both are sound.
+        let reload = move || {
+            let (tools, newer) = served.load()?;
+            policy.iter().zip(&newer).for_each(|(policy, newer)| policy.replace(newer));
+            Ok(tools.with(&client))
+        };
+        let watching = is_watching.then(|| server.reloader().watch(watched, reload));
         run_unless_interrupted(async {
             watching.map(tokio::spawn);
             match self.http.http {

@@ -54,7 +54,7 @@ impl Application {
 impl Args {
     pub fn run(self, output: Output) -> Result<ExitCode> {
         let (application, tools) =
-            (self.application, self.served.tools(&self.served.client.builder()?.build()?)?.offered());
+            (self.application, self.served.load()?.0.with(&self.served.client.builder()?.build()?).offered());
         let credentials = tools.list().flat_map(|tool| &tool.definition().credentials);
         let mut variables: BTreeSet<_> = credentials.map(|credential| credential.name.clone()).collect();
         variables.extend(variables.iter().flat_map(|name| refresh::variables_for(name)).collect::<Vec<_>>());
@@ -91,7 +91,7 @@ fn server_arguments(Served { selection, client, .. }: &Served) -> Result<Vec<Str
         }
         for value in given.get_raw(id).into_iter().flatten() {
             arguments.push(match name {
-                "tools" | "skills" | "audit" | "ca-file" | "client-cert" | "client-key" => {
+                "tools" | "skills" | "audit" | "policy" | "ca-file" | "client-cert" | "client-key" => {
                     format!("--{name}={}", folder(value.into())?)
                 }
                 "config" => continue,
