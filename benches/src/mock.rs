@@ -37,7 +37,7 @@ fn reply(json: &str) -> Vec<u8> {
     format!("HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n{json}", json.len()).into()
 }
 
-/// Records of about `size` bytes in all, with nulls, escapes and fields that no one asked for.
+/// Records of about `size` bytes in all, with nulls, escapes, unions and fields that no one asked for.
 fn issues(size: usize) -> String {
     let mut rng = fastrand::Rng::with_seed(0);
     let (mut issues, mut length) = (Vec::new(), 0);
@@ -52,6 +52,11 @@ fn issues(size: usize) -> String {
             "score": f64::from(rng.u16(..)) / 8.0,
             "labels": vec!["bug"; rng.usize(..3)],
             "user": {"id": rng.u32(..), "login": format!("user{}", rng.u16(..)), "site_admin": false},
+            "source": match rng.bool() {
+                true => json!({"kind": "mail", "address": format!("user{id}@issues.example")}),
+                false => json!({"kind": "form", "form_id": rng.u16(..), "page": "/contact"}),
+            },
+            "milestone": if rng.bool() { json!("next") } else { json!(rng.u8(..)) },
             "url": format!("https://issues.example/{id}"),
         });
         issues.push(issue.to_string());

@@ -164,6 +164,12 @@ async fn recursive_unions_take_neither_exponential_time_nor_the_whole_stack() {
     failure(r#match(r#match::Params::new()).with(&client).await, ErrorCode::UnexpectedReply);
 }
 
+#[test]
+fn an_output_with_required_fields_has_a_default() {
+    let payment = Payment { id: 7, ..Default::default() };
+    assert_eq!(json!(payment), json!({"id": 7, "method": null, "note": null}));
+}
+
 #[tokio::test]
 async fn an_errors_body_decodes_into_a_type() {
     let server = Server::replying([Reply::json(r#"{"reason": "expired"}"#).status(402)]);

@@ -3,12 +3,14 @@
 
 #[path = "../../../benches/src/definitions.rs"]
 mod definitions;
+mod named_types;
 
 use std::path::PathBuf;
 
 use matimo_spec::{Filter, load};
 
 const COUNT: usize = 200;
+const FOLDERS_OF_TYPES: usize = 30;
 
 #[rustfmt::skip]
 const WORDS: definitions::Vocabulary = definitions::Vocabulary {
@@ -33,8 +35,11 @@ fn main() {
     let out = PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
     let root = out.join(format!("tools-{seed}"));
     definitions::write(&root, COUNT, seed, &WORDS).unwrap();
+    named_types::write(&root, FOLDERS_OF_TYPES, seed, WORDS.names).unwrap();
     let accepted = load::check(&[root], &Filter::default()).tools;
     assert!(accepted.len() > COUNT / 2, "only {} definitions passed", accepted.len());
+    let with_named_types = accepted.iter().filter(|tool| tool.path[0].starts_with("named")).count();
+    assert!(with_named_types > FOLDERS_OF_TYPES / 2, "only {with_named_types} tools with named types passed");
     println!("cargo::rustc-env=__MATIMO_GENERATED={}", out.join("matimo_tools.rs").display());
     std::fs::write(out.join("matimo_tools.rs"), matimo_codegen::source(&accepted, &[])).unwrap();
 }

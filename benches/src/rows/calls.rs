@@ -42,6 +42,24 @@ struct Issue {
     score: Option<f64>,
     labels: Option<Vec<String>>,
     user: Option<User>,
+    source: Option<Source>,
+    milestone: Option<Milestone>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+#[allow(dead_code, reason = "decoded like the generated type")]
+enum Source {
+    Mail { address: String },
+    Form { form_id: i64, page: String },
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+#[allow(dead_code, reason = "decoded like the generated type")]
+enum Milestone {
+    Name(String),
+    Number(i64),
 }
 
 #[derive(Deserialize)]

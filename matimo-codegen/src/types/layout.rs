@@ -5,7 +5,7 @@ use std::cell::Cell;
 use matimo_spec::{Field, Kind, Schema};
 
 use super::graph::components;
-use super::reference::Target;
+use super::reference::{Null, Target};
 use super::usage::Usage;
 use super::{Form, Plan};
 
@@ -24,6 +24,8 @@ pub(super) struct Layout {
     is_endless: Vec<bool>,
     /// How many values each holds in place; 0 until it is known.
     sizes: Vec<Cell<usize>>,
+    /// Whether each has an empty value, once that is known.
+    blanks: Vec<Cell<Option<bool>>>,
 }
 
 impl Layout {
@@ -54,6 +56,7 @@ impl Layout {
             requiring: components(&required),
             is_endless: needed.iter().enumerate().map(is_endless).collect(),
             sizes: vec![Cell::new(0); held.len()],
+            blanks: vec![Cell::new(None); held.len()],
             held,
         }
     }
@@ -93,6 +96,31 @@ impl<'a> Plan<'a> {
             });
         }
         known.get()
+    }
+
+    /// Whether the runtime can make an empty value of a type. It can't of the user's own types, of
+    /// enums without `Other`, or of a struct that requires itself.
+    pub(super) fn has_blank(&self, index: usize) -> bool {
+        let (known, item) = (&self.layout.blanks[index], &self.items[index]);
+        if let Some(has_blank) = known.replace(known.get().or(Some(false))) {
+            return has_blank;
+        }
+        let is_blank = |field: &'a Field| {
+            let can_be_null = field.schema.nullable && item.null() == Null::Option;
+            let held = self.target(&field.schema).item();
+            let is_ours = || !self.value_type(&field.schema, item).is_foreign;
+            !field.required || can_be_null || (is_ours() && held.is_none_or(|held| self.has_blank(held)))
+        };
+        let has_blank = match (item.form, &item.schema.kind) {
+            (Form::Struct, Kind::Object(fields)) => {
+                let others = item.schema.additional.as_deref();
+                others.is_none_or(|values| !self.value_type(values, item).is_foreign) && fields.iter().all(is_blank)
+            }
+            (Form::Enum | Form::Union, _) => item.usage.has(Usage::RECEIVED),
+            (form, _) => form == Form::Newtype,
+        };
+        known.set(Some(has_blank));
+        has_blank
     }
 
     pub(super) fn has_builder(&self, index: usize) -> bool {

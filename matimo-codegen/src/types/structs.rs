@@ -63,6 +63,11 @@ impl<'a> Plan<'a> {
             }
         }
         code.push_str("}\n");
+        // An argument's required fields are never made up.
+        if !has_default && !item.usage.has(Usage::SENT) && self.has_blank(index) {
+            emit!(code, "impl Default for {name} {{\n#[inline]\nfn default() -> Self {{\n");
+            code.push_str("__matimo::__private::blank()\n}\n}\n");
+        }
         if self.has_builder(index) {
             builder.write(code);
         }

@@ -4,6 +4,7 @@
 //! serde are written here once, over trait objects, and not derived for each type, which is where
 //! the time to compile would go.
 
+mod blank;
 mod data;
 mod decode;
 mod encode;
@@ -16,6 +17,7 @@ mod misfit;
 mod union;
 mod values;
 
+pub use blank::blank;
 pub use data::{Builder, Data, Place, Reader, Show, Union, View, Writer, build_choice, build_union};
 pub use decode::deserialize;
 pub(crate) use decode::{Decoded, Decoder, decode_any, decoder};
