@@ -112,10 +112,7 @@ impl<'a> Plan<'a> {
             !field.required || can_be_null || (is_ours() && held.is_none_or(|held| self.has_blank(held)))
         };
         let has_blank = match (item.form, &item.schema.kind) {
-            (Form::Struct, Kind::Object(fields)) => {
-                let others = item.schema.additional.as_deref();
-                others.is_none_or(|values| !self.value_type(values, item).is_foreign) && fields.iter().all(is_blank)
-            }
+            (Form::Struct, Kind::Object(fields)) => fields.iter().all(is_blank),
             (Form::Enum | Form::Union, _) => item.usage.has(Usage::RECEIVED),
             (form, _) => form == Form::Newtype,
         };

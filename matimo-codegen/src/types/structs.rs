@@ -48,8 +48,7 @@ impl<'a> Plan<'a> {
     ) {
         let (item, (members, keys)) = (&self.items[index], self.members(index));
         let (name, builder) = (&item.name, self.builder(index, &members, neighbours, markers));
-        let has_default = members.iter().all(|member| member.field.is_none_or(|field| !field.required));
-        emit!(code, "#[derive(Clone{})]\n", if has_default { ", Default" } else { "" });
+        code.push_str("#[derive(Clone)]\n");
         if item.usage.has(Usage::SENT) {
             code.push_str("#[must_use]\n");
         }
@@ -64,7 +63,8 @@ impl<'a> Plan<'a> {
         }
         code.push_str("}\n");
         // An argument's required fields are never made up.
-        if !has_default && !item.usage.has(Usage::SENT) && self.has_blank(index) {
+        let is_all_optional = members.iter().all(|member| member.field.is_none_or(|field| !field.required));
+        if is_all_optional || (!item.usage.has(Usage::SENT) && self.has_blank(index)) {
             emit!(code, "impl Default for {name} {{\n#[inline]\nfn default() -> Self {{\n");
             code.push_str("__matimo::__private::blank()\n}\n}\n");
         }

@@ -26,9 +26,9 @@ impl Usage {
         Self(self.0 | other.0)
     }
 
-    /// The first word of each of the runtime's macros.
+    /// What its `Deserialize` does with unknown keys, which each of the runtime's macros starts with.
     pub fn word(self) -> &'static str {
-        if self.has(Self::RECEIVED) { "output" } else { "input" }
+        if self.has(Self::RECEIVED) { "Ignore" } else { "Refuse" }
     }
 }
 

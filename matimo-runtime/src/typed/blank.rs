@@ -1,4 +1,4 @@
-//! `Default` for outputs with required fields, so that a stub or a handler can set only some.
+//! `Default` for generated structs, so that a stub or a handler can set only some fields.
 
 use super::data::{Data, Place};
 use super::keys::{Keys, Role};
@@ -21,7 +21,8 @@ fn fill(place: Place<'_>) -> bool {
             }
             true
         }
-        Place::Foreign(_) => false,
+        // Only a struct's map of other keys gets here.
+        Place::Foreign(read) => read("{}").is_ok(),
         // The others start out empty.
         _ => true,
     }

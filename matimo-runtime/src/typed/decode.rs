@@ -64,10 +64,19 @@ fn representable(json: &str, huge_number: Option<&str>) -> String {
     })
 }
 
-/// Deserializes a generated type. Arguments are `strict`: an unknown key is an error.
-pub fn deserialize<'de, T: Data, D: Deserializer<'de>>(from: D, strict: bool) -> Result<T, D::Error> {
+/// What deserializing does with a key that no field takes.
+#[derive(PartialEq)]
+pub enum UnknownKeys {
+    /// It is an error, as for a type that is only ever an argument.
+    Refuse,
+    /// It is skipped, as in a reply.
+    Ignore,
+}
+
+/// Deserializes a generated type.
+pub fn deserialize<'de, T: Data, D: Deserializer<'de>>(from: D, unknown: UnknownKeys) -> Result<T, D::Error> {
     let mut slot = None::<T>;
-    fill_from_serde(from, &mut slot, strict)?;
+    fill_from_serde(from, &mut slot, unknown == UnknownKeys::Refuse)?;
     slot.ok_or_else(|| D::Error::custom("no value"))
 }
 
@@ -82,7 +91,7 @@ fn fill_from_serde<'de, D: Deserializer<'de>>(from: D, slot: &mut dyn Slot, stri
 /// The state of decoding one value.
 #[derive(Default)]
 pub(super) struct Decoding {
-    pub strict: bool,
+    strict: bool,
     /// The deserializer reads JSON text, and so can lend a piece of it.
     is_text: bool,
     depth: usize,
@@ -185,7 +194,9 @@ impl Decoding {
         fields: &mut dyn Slots,
         mut entries: A,
     ) -> Result<(), A::Error> {
-        let mut find = FindKey { keys, cursor: Keys::new(keys), unknown: String::new() };
+        let takes_others = Keys::take_others(keys);
+        let needs_unknown = takes_others || self.strict;
+        let mut find = FindKey { keys, cursor: Keys::new(keys), needs_unknown, unknown: String::new() };
         let (mut constants, mut others) = (0_u64, Vec::new());
         let bit = |constant: &Key| 1 << (constant.index % 64);
         while let Some(found) = entries.next_key_seed(&mut find)? {
@@ -199,13 +210,14 @@ impl Decoding {
                     }
                 }
                 Some(key) => entries.next_value_seed(Fill { slot: fields.slot(key.index), decoding: self }),
-                None if Keys::take_others(keys) => entries
+                None if takes_others => entries
                     .next_value_seed(JsonText { is_text: self.is_text })
                     .map(|json| others.push((find.unknown.clone(), json))),
                 None if self.strict => Err(self.fail(unknown_key(keys))),
                 None => {
                     self.search.cost.ignored += 1;
-                    entries.next_value::<IgnoredAny>().map(drop)
+                    entries.next_value::<IgnoredAny>()?;
+                    continue;
                 }
             };
             let name = found.map_or(find.unknown.as_str(), |key| key.name);
@@ -452,7 +464,8 @@ impl<'de> DeserializeSeed<'de> for JsonText {
 struct FindKey {
     keys: &'static str,
     cursor: Keys,
-    /// The last key that the struct didn't have.
+    needs_unknown: bool,
+    /// If it is needed, the last key that the struct didn't have.
     unknown: String,
 }
 
@@ -473,7 +486,7 @@ impl Visitor<'_> for &mut FindKey {
 
     fn visit_str<E>(self, name: &str) -> Result<Option<Key>, E> {
         let found = self.cursor.seek(self.keys, name);
-        if found.is_none() {
+        if found.is_none() && self.needs_unknown {
             name.clone_into(&mut self.unknown);
         }
         Ok(found)

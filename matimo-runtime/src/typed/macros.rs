@@ -1,7 +1,7 @@
 //! The trait impls of generated types: a few lines each, over the shared code. Everything is
 //! `#[inline]`, so only what a program uses is compiled to machine code.
 //!
-//! Each macro starts with `input` for a type that is only ever an argument, or else `output`. A
+//! Each macro starts with what the type's `Deserialize` does with unknown keys. A
 //! field or variant that holds the user's own type is followed by `as` and its adapter. The
 //! expression after `from` locates the type's schema.
 
@@ -10,11 +10,11 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __record {
-    ($use:ident $name:ident $(for $tool:literal)? $keys:literal { $($field:ident $(as $adapter:ident)?),* } from $origin:tt) => {
-        $crate::__record!($use $name $(for $tool)? $keys { $($field $(as $adapter)?),* } from $origin,
+    ($unknown:ident $name:ident $(for $tool:literal)? $keys:literal { $($field:ident $(as $adapter:ident)?),* } from $origin:tt) => {
+        $crate::__record!($unknown $name $(for $tool)? $keys { $($field $(as $adapter)?),* } from $origin,
             ($($($crate::__private::$adapter)?($field),)*));
     };
-    ($use:ident $name:ident $(for $tool:literal)? $keys:literal { $($field:ident $(as $adapter:ident)?),* } from $origin:tt, $fields:pat) => {
+    ($unknown:ident $name:ident $(for $tool:literal)? $keys:literal { $($field:ident $(as $adapter:ident)?),* } from $origin:tt, $fields:pat) => {
         impl $crate::__private::Data for $name {
             $(const TOOL_NAME: &str = $tool;)?
             #[inline]
@@ -34,7 +34,7 @@ macro_rules! __record {
             }
         }
         $crate::__inspect!($name);
-        $crate::__serde!($use $name $origin);
+        $crate::__serde!($unknown $name $origin);
     };
 }
 
@@ -42,7 +42,7 @@ macro_rules! __record {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __choices {
-    ($use:ident $name:ident { $($variant:ident $text:literal),* } $(else $other:ident)? from $origin:tt) => {
+    ($unknown:ident $name:ident { $($variant:ident $text:literal),* } $(else $other:ident)? from $origin:tt) => {
         impl $name {
             /// The value as it is written in JSON.
             #[inline]
@@ -81,7 +81,7 @@ macro_rules! __choices {
                 f.pad(self.as_str())
             }
         }
-        $crate::__serde!($use $name $origin);
+        $crate::__serde!($unknown $name $origin);
     };
 }
 
@@ -91,7 +91,7 @@ macro_rules! __choices {
 #[macro_export]
 macro_rules! __union {
     (
-        $use:ident $name:ident by $discriminator:literal { $($unit:ident $json:literal),* }
+        $unknown:ident $name:ident by $discriminator:literal { $($unit:ident $json:literal),* }
         { $($form:ident $tags:tt $(as $adapter:ident)?),* } $(else $other:ident)? from $origin:tt
     ) => {
         impl $crate::__private::Data for $name {
@@ -128,7 +128,7 @@ macro_rules! __union {
             }
         }
         $crate::__inspect!($name);
-        $crate::__serde!($use $name $origin);
+        $crate::__serde!($unknown $name $origin);
     };
 }
 
@@ -136,7 +136,7 @@ macro_rules! __union {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __newtype {
-    ($use:ident $name:ident from $origin:tt) => {
+    ($unknown:ident $name:ident from $origin:tt) => {
         impl $crate::__private::Data for $name {
             #[inline]
             fn read(&self, reader: $crate::__private::Reader<'_>) {
@@ -148,7 +148,7 @@ macro_rules! __newtype {
             }
         }
         $crate::__inspect!($name);
-        $crate::__serde!($use $name $origin);
+        $crate::__serde!($unknown $name $origin);
     };
 }
 
@@ -185,13 +185,7 @@ macro_rules! __inspect {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __serde {
-    (input $name:ident $origin:tt) => {
-        $crate::__serde!(true $name $origin);
-    };
-    (output $name:ident $origin:tt) => {
-        $crate::__serde!(false $name $origin);
-    };
-    ($strict:literal $name:ident $origin:tt) => {
+    ($unknown:ident $name:ident $origin:tt) => {
         impl $crate::__private::serde::Serialize for $name {
             fn serialize<__S: $crate::__private::serde::Serializer>(
                 &self,
@@ -204,7 +198,7 @@ macro_rules! __serde {
             fn deserialize<__D: $crate::__private::serde::Deserializer<'de>>(
                 from: __D,
             ) -> $crate::Result<Self, __D::Error> {
-                $crate::__private::deserialize(from, $strict)
+                $crate::__private::deserialize(from, $crate::__private::UnknownKeys::$unknown)
             }
         }
         $crate::__json_schema!($name $origin);

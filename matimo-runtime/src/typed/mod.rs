@@ -19,8 +19,8 @@ mod values;
 
 pub use blank::blank;
 pub use data::{Builder, Data, Place, Reader, Show, Union, View, Writer, build_choice, build_union};
-pub use decode::deserialize;
 pub(crate) use decode::{Decoded, Decoder, decode_any, decoder};
+pub use decode::{UnknownKeys, deserialize};
 pub(crate) use encode::argument_slots;
 pub use encode::serialize;
 pub use fields::{Join, build_fields};
