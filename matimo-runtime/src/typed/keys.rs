@@ -5,6 +5,8 @@
 //! field, `?` for an optional one, and `*` for the field that takes all other keys, which is last. A
 //! constant has no field: it is marked `=`, or `~` if it may be left out, and its JSON follows as `6:"card"`.
 
+use std::rc::Rc;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Required,
@@ -27,7 +29,6 @@ impl Key {
     }
 }
 
-#[derive(Clone)]
 pub(super) struct Keys {
     rest: &'static str,
     fields: usize,
@@ -39,12 +40,6 @@ impl Keys {
         Self { rest: text, fields: 0, constants: 0 }
     }
 
-    /// Whether the struct has a field for all other keys.
-    pub fn take_others(text: &'static str) -> bool {
-        text.ends_with("0*") && Self::new(text).any(|key| key.role == Role::Others)
-    }
-
-    #[inline]
     fn piece(&mut self) -> Option<(u8, &'static str)> {
         let mut length = 0;
         for (at, byte) in self.rest.bytes().enumerate() {
@@ -57,28 +52,11 @@ impl Keys {
         }
         None
     }
-
-    /// Finds a key among `all`, starting after the last one that was found: services mostly send
-    /// keys in the order of their description.
-    #[inline]
-    pub fn seek(&mut self, all: &'static str, name: &str) -> Option<Key> {
-        for (mut search, end) in [(self.clone(), 0), (Self::new(all), self.rest.len())] {
-            while search.rest.len() > end {
-                let key = search.next()?;
-                if key.name == name && !matches!(key.role, Role::Others) {
-                    *self = search;
-                    return Some(key);
-                }
-            }
-        }
-        None
-    }
 }
 
 impl Iterator for Keys {
     type Item = Key;
 
-    #[inline]
     fn next(&mut self) -> Option<Key> {
         let (mark, name) = self.piece()?;
         let (role, count) = match mark {
@@ -89,5 +67,43 @@ impl Iterator for Keys {
         };
         *count += 1;
         Some(Key { name, role, index: *count - 1 })
+    }
+}
+
+/// A struct's keys, ready to be looked up.
+pub(super) struct Table {
+    /// All but the field for other keys.
+    pub named: Vec<Key>,
+    pub required: Vec<Key>,
+    /// The position of the field for other keys, if there is one.
+    pub others: Option<usize>,
+}
+
+impl Table {
+    /// The position of a key in `named`. The one at `expected` is tried first, since services mostly
+    /// send keys in the order of their description.
+    #[inline]
+    pub fn position(&self, name: &str, expected: usize) -> Option<usize> {
+        // Keys are short, and most differ in length or at once, so a call to `memcmp` costs more.
+        let is_it = |key: &Key| key.name.len() == name.len() && key.name.bytes().zip(name.bytes()).all(|(a, b)| a == b);
+        if self.named.get(expected).is_some_and(is_it) { Some(expected) } else { self.named.iter().position(is_it) }
+    }
+}
+
+/// The tables of the structs in one reply, each made once.
+#[derive(Default)]
+pub(super) struct Tables(Vec<(&'static str, Rc<Table>)>);
+
+impl Tables {
+    pub fn get(&mut self, text: &'static str) -> Rc<Table> {
+        if let Some((_, table)) = self.0.iter().find(|(known, _)| std::ptr::eq(*known, text)) {
+            return table.clone();
+        }
+        let mut named: Vec<_> = Keys::new(text).collect();
+        let others = named.pop_if(|key| key.role == Role::Others).map(|key| key.index);
+        let table =
+            Rc::new(Table { required: named.iter().copied().filter(Key::is_required).collect(), named, others });
+        self.0.push((text, table.clone()));
+        table
     }
 }

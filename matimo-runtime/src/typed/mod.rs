@@ -14,7 +14,6 @@ mod inspect;
 mod keys;
 mod macros;
 mod misfit;
-mod union;
 mod values;
 
 pub use blank::blank;

@@ -8,11 +8,11 @@ use std::ops::ControlFlow;
 
 use serde_json::Value;
 
-use super::data::{Place, Slot, Union, Writer};
-use super::decode::Decoding;
-use super::keys::Keys;
-use super::misfit::Misfit;
+use super::Decoding;
 use crate::json_text;
+use crate::typed::data::{Place, Slot, Union, Writer};
+use crate::typed::keys::Tables;
+use crate::typed::misfit::Misfit;
 
 type Build<'a> = &'a mut dyn FnMut(usize, Writer<'_>) -> bool;
 
@@ -72,7 +72,7 @@ pub(super) fn choose(
         Some(Some(form)) => return fill(build, form, json, decoding),
         Some(None) => Err(None),
         None => {
-            let candidates = candidates((0..union.tags.len()).filter(is_possible), build, json);
+            let candidates = candidates((0..union.tags.len()).filter(is_possible), build, json, &mut decoding.tables);
             try_forms(build, &candidates, json, decoding)
         }
     };
@@ -95,6 +95,12 @@ pub(super) fn choose(
 fn discriminator_value<'a>(union: &Union, json: &'a str) -> Option<&'a str> {
     if union.discriminator.is_empty() || !json.starts_with('{') {
         return None;
+    }
+    // Most services send it first and with no spaces, which needs no parser.
+    let first = json.strip_prefix("{\"").and_then(|rest| rest.strip_prefix(union.discriminator)?.strip_prefix("\":"));
+    let mut tags = union.tags.iter().copied().flatten().filter(|tag| tag.starts_with('"'));
+    if let Some(tag) = first.and_then(|value| tags.find(|tag| value.starts_with(**tag))) {
+        return Some(tag);
     }
     json_text::each_child(json, |key, value| match key == union.discriminator {
         true => ControlFlow::Break(value),
@@ -119,7 +125,12 @@ pub(super) fn is_same_json(left: &str, right: &str) -> bool {
 
 /// The forms that a look at the value's type and keys leaves possible, cheapest first, each with
 /// the least that it can cost.
-fn candidates(forms: impl Iterator<Item = usize>, build: Build<'_>, json: &str) -> Vec<(Cost, usize)> {
+fn candidates(
+    forms: impl Iterator<Item = usize>,
+    build: Build<'_>,
+    json: &str,
+    tables: &mut Tables,
+) -> Vec<(Cost, usize)> {
     let start = json.as_bytes().first().copied().unwrap_or_default();
     let (mut possible, mut structs) = (Vec::new(), Vec::new());
     for form in forms {
@@ -143,29 +154,26 @@ fn candidates(forms: impl Iterator<Item = usize>, build: Build<'_>, json: &str) 
         return vec![(Cost::default(), *form)];
     }
     if !structs.is_empty() {
-        possible.extend(compare_keys(&structs, json));
+        possible.extend(compare_keys(&structs, json, tables));
     }
     possible.sort_unstable();
     possible
 }
 
 /// Those of the structs whose required keys the object has, with how many keys each would ignore.
-fn compare_keys(structs: &[(&'static str, usize)], json: &str) -> impl Iterator<Item = (Cost, usize)> {
-    let mut tallies: Vec<_> = structs.iter().map(|(keys, _)| (Keys::new(keys), 0, 0)).collect();
+fn compare_keys(structs: &[(&'static str, usize)], json: &str, tables: &mut Tables) -> Vec<(Cost, usize)> {
+    let mut tallies: Vec<_> = structs.iter().map(|&(keys, form)| (form, tables.get(keys), 0, 0)).collect();
     json_text::each_child(json, |name, _| {
-        for ((keys, _), (cursor, required, unknown)) in structs.iter().zip(&mut tallies) {
-            match cursor.seek(keys, name) {
-                Some(key) => *required += usize::from(key.is_required()),
-                None => *unknown += 1,
+        for (_, table, required, ignored) in &mut tallies {
+            match table.position(name, 0) {
+                Some(position) => *required += usize::from(table.named[position].is_required()),
+                None => *ignored += usize::from(table.others.is_none()),
             }
         }
         ControlFlow::<()>::Continue(())
     });
-    structs.iter().zip(tallies).filter_map(|(&(keys, form), (_, required, unknown))| {
-        let ignored = if Keys::take_others(keys) { 0 } else { unknown };
-        let is_complete = required >= Keys::new(keys).filter(|key| key.is_required()).count();
-        is_complete.then_some((Cost { ignored, ..Cost::default() }, form))
-    })
+    let complete = tallies.into_iter().filter(|(_, table, required, _)| *required >= table.required.len());
+    complete.map(|(form, _, _, ignored)| (Cost { ignored, ..Cost::default() }, form)).collect()
 }
 
 /// Builds the cheapest form that fits, or gives the misfit of the most likely one.
