@@ -209,6 +209,10 @@ async fn no_call_runs_from_a_reply_that_was_cut_off_or_refused() {
             assert_refused(dialect, response(dialect, reason), reason).await;
         }
     }
+    for reason in ["MODEL_ARMOR", "ESCALATION", "LANGUAGE", "PUP_LIMITED_DISABLED"] {
+        assert_refused(Dialect::Gemini, response(Dialect::Gemini, reason), "was refused").await;
+    }
+    assert_refused(Dialect::Gemini, response(Dialect::Gemini, "CONTINUATION"), "was cut off").await;
     let mut chat = response(Dialect::OpenAiChat, "stop")["choices"][0]["message"].take();
     chat["refusal"] = "I can't.".into();
     assert_refused(Dialect::OpenAiChat, chat, "was refused").await;

@@ -14,8 +14,11 @@ oauth:
     - Calendars.ReadWrite
     - Channel.ReadBasic.All
     - ChannelMessage.Send
+    # Search lists only the Read forms of the Files and Sites permissions.
+    - Files.Read.All
     - Files.ReadWrite.All
     - Mail.Read
     - Mail.Send
+    - Sites.Read.All
     - Sites.ReadWrite.All
     - Team.ReadBasic.All

@@ -14,7 +14,7 @@ errors:
 oauth:
   authorization_url: https://slack.com/oauth/v2/authorize
   token_url: https://slack.com/api/oauth.v2.access
-  revocation_url: https://slack.com/api/auth.revoke
+  # No revocation_url: revoking a bot's token deactivates the bot and removes it from all its channels.
   token_types: [bot]
   scope_separator: ','
   scopes:

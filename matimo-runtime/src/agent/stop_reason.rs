@@ -7,7 +7,7 @@ use super::dialect::Dialect;
 use crate::error::{Error, ErrorCode};
 
 /// How the APIs, and the servers that copy them, say that the model ended its turn by itself. Any
-/// other reason is taken for an interruption.
+/// other reason is taken for an interruption, even `stop_sequence`, which may have matched inside a call.
 const FINISHED: [&str; 13] = [
     "",
     "complete",
@@ -22,6 +22,23 @@ const FINISHED: [&str; 13] = [
     "tool_call",
     "tool_calls",
     "tool_use",
+];
+
+/// Parts of the reasons that mean a refusal or a filter, which asking again would not get past.
+const REFUSED: [&str; 13] = [
+    "armor",
+    "block",
+    "escalation",
+    "filter",
+    "guardrail",
+    "jailbreak",
+    "language",
+    "prohibited",
+    "pup_limited",
+    "recitation",
+    "refus",
+    "safety",
+    "spii",
 ];
 
 impl Error {
@@ -39,12 +56,10 @@ impl Error {
         let is_about = |topics: &[&str]| topics.iter().any(|topic| word.contains(topic));
         let (what, advice) = match &*word {
             word if FINISHED.contains(&word) => return None,
-            _ if is_about(&["token", "length", "context"]) => {
+            _ if is_about(&["token", "length", "context", "continuation"]) => {
                 ("was cut off", " Make fewer calls at once, or split long content over several calls.")
             }
-            _ if is_about(&["refus", "filter", "safety", "guardrail", "block", "prohibited", "recitation", "spii"]) => {
-                ("was refused or filtered", " Tell the user.")
-            }
+            _ if is_about(&REFUSED) => ("was refused or filtered", " Tell the user."),
             _ => ("did not finish", " Make the calls again if they are still needed."),
         };
         let message = format!(

@@ -1,5 +1,7 @@
 name: github-get-file
-description: Read a file in a GitHub repository. Returns its content as it is, or for a folder, a list of its entries.
+description: >-
+  Read a file in a GitHub repository. Returns its content as it is, or for a folder, a list of at most 1,000 of its
+  entries.
 version: '1.0.0'
 parameters:
   owner: {type: string, required: true, description: The user or organization that owns the repository.}

@@ -1,5 +1,7 @@
 name: github-list-workflow-runs
-description: List a repository's GitHub Actions runs, to see whether a branch or commit passed.
+description: >-
+  List a repository's GitHub Actions runs, to see whether a branch or commit passed. With a filter, at most 1,000 are
+  listed.
 version: '1.0.0'
 parameters:
   owner: {type: string, required: true, description: The user or organization that owns the repository.}

@@ -1,6 +1,7 @@
 name: ms_get_email
 description: >-
   List or search the signed-in user's Outlook messages, with a preview of each. For a whole message, use ms_read_email.
+  A search finds at most 1,000 messages.
 version: '1.0.0'
 read_only: true
 credentials: [MICROSOFT_GRAPH_ACCESS_TOKEN]
