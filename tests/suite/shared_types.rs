@@ -81,8 +81,8 @@ async fn a_service_may_add_values_and_forms() {
     assert_eq!(paid.payer, Some(Payer::Other(json!([1]))));
 }
 
-#[test]
-fn the_form_that_keeps_most_of_a_value_wins() {
+#[tokio::test]
+async fn the_form_that_keeps_most_of_a_value_wins() {
     for (given, form) in [
         (json!("anonymous"), Payer::Anonymous),
         (json!("5"), "5".into()),
@@ -96,6 +96,13 @@ fn the_form_that_keeps_most_of_a_value_wins() {
     let late_tag = r#"{"number": "1", "label": null, "kind": "c\u0061rd"}"#;
     let Method::Card(card) = serde_json::from_str(late_tag).unwrap() else { panic!() };
     assert_eq!(card.label, Some(Nullable::Null));
+    for decoy in [r#""old": {"kind": "card"}"#, r#""a\"kind": "card""#, r#""a": ["b", "kind"]"#, r#""a": "kind""#] {
+        let server = Server::replying([Reply::json(format!(
+            r#"{{"id": 1, "note": null, "method": {{{decoy}, "kind" : "bank", "iban": "1"}}}}"#
+        ))]);
+        let paid = pay(by_card()).with(&client(&server).build().unwrap()).await.unwrap();
+        assert_eq!(paid.method, Bank::new().iban("1").into(), "{decoy}");
+    }
     assert!(matches!(serde_json::from_value(json!({"species": "Dog"})), Ok(pay::Pet::Dog(_))));
     assert!(serde_json::from_value::<Rule>(json!({"nor": true})).is_err());
 }

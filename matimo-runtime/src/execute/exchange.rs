@@ -24,6 +24,7 @@ use crate::render::{basic_header, basic_token};
 use crate::reply::Output;
 use crate::secret::Redactor;
 use crate::telemetry;
+use crate::typed::Decoder;
 use crate::util::BoxFuture;
 
 const MAX_REDIRECTS: usize = 5;
@@ -58,6 +59,8 @@ pub(crate) struct Exchange<'a> {
     /// How many attempts came before this one.
     pub retries: u32,
     pub keeps_open: Option<KeepsOpen>,
+    /// Reads the body as a typed call's output.
+    pub decoder: Option<Decoder>,
 }
 
 impl<'a> Exchange<'a> {
@@ -74,6 +77,7 @@ impl<'a> Exchange<'a> {
             is_repeatable: false,
             retries: 0,
             keeps_open: None,
+            decoder: None,
         }
     }
 
@@ -92,7 +96,7 @@ impl<'a> Exchange<'a> {
         {
             return Ok(reader.leave_unread());
         }
-        self.judge(reader.read_to_end(self.max_bytes).await?)
+        self.judge(reader.read_to_end(self.max_bytes, self.decoder).await?)
     }
 
     fn judge(&self, output: Output) -> Result<Output> {

@@ -18,6 +18,7 @@ use url::Url;
 use super::send::network_error;
 use crate::error::{Effect, Error, ErrorCode, Result};
 use crate::reply::{Body, Output};
+use crate::typed::Decoder;
 
 /// The codings that [`BodyReader`] can undo.
 pub(super) const CODINGS: &str = "gzip, deflate";
@@ -74,7 +75,7 @@ impl BodyReader {
         }
     }
 
-    pub async fn read_to_end(mut self, max_bytes: usize) -> Result<Output> {
+    pub async fn read_to_end(mut self, max_bytes: usize, decoder: Option<Decoder>) -> Result<Output> {
         let announced = match &self.source {
             Source::Plain(response) => response.content_length().unwrap_or_default(),
             Source::Compressed(_) => 0,
@@ -87,15 +88,26 @@ impl BodyReader {
             }
             bytes.extend_from_slice(&chunk);
         }
-        let body = Body::decode(bytes, self.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()));
-        Ok(Output { status: self.status.as_u16(), headers: self.headers, body, url: Some(self.url), unread: None })
+        let (content_type, mut decoded) = (self.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()), None);
+        let body = Body::decode_with(bytes, content_type, |json| {
+            decoded = decoder.filter(|_| self.status.is_success()).and_then(|decode| decode(json).ok());
+            decoded.is_some()
+        });
+        Ok(Output {
+            status: self.status.as_u16(),
+            headers: self.headers,
+            body,
+            url: Some(self.url),
+            unread: None,
+            decoded,
+        })
     }
 
     pub fn leave_unread(mut self) -> Output {
         let (status, headers, url) = (self.status.as_u16(), mem::take(&mut self.headers), Some(self.url.clone()));
         let chunks =
             stream::try_unfold(self, async |mut reader| Ok(reader.chunk().await?.map(|chunk| (chunk, reader))));
-        Output { status, headers, body: Body::Empty, url, unread: Some(chunks.boxed()) }
+        Output { status, headers, body: Body::Empty, url, unread: Some(chunks.boxed()), decoded: None }
     }
 
     fn too_large(&self, max_bytes: usize) -> Error {

@@ -125,6 +125,7 @@ impl Job {
                 is_repeatable: tool.definition().is_repeatable(),
                 retries,
                 keeps_open: self.setup.options.keeps_open,
+                decoder: self.setup.options.decoders.output,
                 ..Exchange::new(&config.network, self.credentials.redactor(), self.setup.timeout())
             };
             tokio::time::timeout_at(exchange.deadline, pin!(exchange.run(request))).await

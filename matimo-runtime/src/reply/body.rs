@@ -27,7 +27,13 @@ pub(crate) enum Body {
 }
 
 impl Body {
+    #[cfg(feature = "testing")]
     pub fn decode(bytes: Vec<u8>, content_type: Option<&str>) -> Self {
+        Self::decode_with(bytes, content_type, |_| false)
+    }
+
+    /// `parse` is given what claims to be JSON. If it reads all of it, no other pass has to check it.
+    pub fn decode_with(bytes: Vec<u8>, content_type: Option<&str>, parse: impl FnOnce(&str) -> bool) -> Self {
         if bytes.is_empty() {
             return Self::Empty;
         }
@@ -49,7 +55,7 @@ impl Body {
             }
             (text, ..) => (text.into_owned(), Some(bytes)),
         };
-        let is_json = (media.is_json() || media.is_absent()) && json_text::is_valid(&text);
+        let is_json = (media.is_json() || media.is_absent()) && (parse(&text) || json_text::is_valid(&text));
         if is_json { Self::Json(text) } else { Self::Text { text, original } }
     }
 

@@ -6,6 +6,7 @@ use reqwest::header::HeaderMap;
 
 use super::body::Body;
 use crate::error::Result;
+use crate::typed::Decoded;
 
 pub(crate) struct Output {
     pub status: u16,
@@ -16,11 +17,13 @@ pub(crate) struct Output {
     /// The body, if the caller reads it as it arrives.
     #[cfg_attr(not(feature = "streaming"), allow(dead_code))]
     pub unread: Option<BoxStream<'static, Result<Bytes>>>,
+    /// The whole body as the caller's type, if it fits.
+    pub decoded: Option<Decoded>,
 }
 
 impl Output {
     /// The output of a command or handler, which has no status of its own.
     pub fn json(json: String) -> Self {
-        Self { status: 200, headers: HeaderMap::new(), body: Body::Json(json), url: None, unread: None }
+        Self { status: 200, headers: HeaderMap::new(), body: Body::Json(json), url: None, unread: None, decoded: None }
     }
 }

@@ -94,7 +94,7 @@ pub(crate) struct Reply {
 
 impl Reply {
     pub fn new(output: Output, tool: Tool, slots: &[Option<Value>], secrets: Vec<Secret>) -> Self {
-        let Output { status, headers, body, url, .. } = output;
+        let Output { status, headers, body, url, decoded, .. } = output;
         let slots = if tool.definition().pagination().is_some() { slots.to_vec() } else { Vec::new() };
         Self {
             status,
@@ -109,7 +109,7 @@ impl Reply {
             decoders: Decoders::default(),
             secrets,
             is_redacted: false,
-            output: OnceLock::new(),
+            output: decoded.map(OnceLock::from).unwrap_or_default(),
         }
     }
 

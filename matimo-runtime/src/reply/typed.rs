@@ -19,10 +19,11 @@ impl Reply {
     /// The reply with its output decoded, or an `UNEXPECTED_REPLY` that says where it doesn't fit.
     pub fn decoded(mut self) -> Result<Self> {
         let Some(decode) = self.decoders.output else { return Ok(self) };
+        let whole_body = self.output.take();
         let (text, is_json) = self.described();
         let decoded = match &self.body {
             Body::Empty => self.decode_nothing(decode),
-            Body::Json(json) if std::ptr::eq(json.as_str(), &*text) => decode(json),
+            Body::Json(json) if std::ptr::eq(json.as_str(), &*text) => whole_body.map_or_else(|| decode(json), Ok),
             _ if text.trim().is_empty() && is_json => self.decode_nothing(decode),
             _ => decode(&json_text::or_quoted(text, is_json)),
         };

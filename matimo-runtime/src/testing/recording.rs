@@ -129,7 +129,7 @@ impl Exchange {
                 Body::decode(bytes, headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()))
             }
         };
-        Ok(Output { status: reply.status, headers, body, url: None, unread: None })
+        Ok(Output { status: reply.status, headers, body, url: None, unread: None, decoded: None })
     }
 }
 

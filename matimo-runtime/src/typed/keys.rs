@@ -5,6 +5,8 @@
 //! field, `?` for an optional one, and `*` for the field that takes all other keys, which is last. A
 //! constant has no field: it is marked `=`, or `~` if it may be left out, and its JSON follows as `6:"card"`.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,7 +81,24 @@ pub(super) struct Table {
     pub others: Option<usize>,
 }
 
+thread_local! {
+    /// The tables that this thread has made, by the address and length of their text.
+    static TABLES: RefCell<BTreeMap<(usize, usize), Rc<Table>>> = const { RefCell::new(BTreeMap::new()) };
+}
+
 impl Table {
+    pub fn of(text: &'static str) -> Rc<Self> {
+        let make = || {
+            let mut named: Vec<_> = Keys::new(text).collect();
+            let others = named.pop_if(|key| key.role == Role::Others).map(|key| key.index);
+            Rc::new(Self { required: named.iter().copied().filter(Key::is_required).collect(), named, others })
+        };
+        let place = (text.as_ptr().addr(), text.len());
+        TABLES
+            .try_with(|tables| tables.borrow_mut().entry(place).or_insert_with(make).clone())
+            .unwrap_or_else(|_| make())
+    }
+
     /// The position of a key in `named`. The one at `expected` is tried first, since services mostly
     /// send keys in the order of their description.
     #[inline]
@@ -87,23 +106,5 @@ impl Table {
         // Keys are short, and most differ in length or at once, so a call to `memcmp` costs more.
         let is_it = |key: &Key| key.name.len() == name.len() && key.name.bytes().zip(name.bytes()).all(|(a, b)| a == b);
         if self.named.get(expected).is_some_and(is_it) { Some(expected) } else { self.named.iter().position(is_it) }
-    }
-}
-
-/// The tables of the structs in one reply, each made once.
-#[derive(Default)]
-pub(super) struct Tables(Vec<(&'static str, Rc<Table>)>);
-
-impl Tables {
-    pub fn get(&mut self, text: &'static str) -> Rc<Table> {
-        if let Some((_, table)) = self.0.iter().find(|(known, _)| std::ptr::eq(*known, text)) {
-            return table.clone();
-        }
-        let mut named: Vec<_> = Keys::new(text).collect();
-        let others = named.pop_if(|key| key.role == Role::Others).map(|key| key.index);
-        let table =
-            Rc::new(Table { required: named.iter().copied().filter(Key::is_required).collect(), named, others });
-        self.0.push((text, table.clone()));
-        table
     }
 }

@@ -14,7 +14,6 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::data::{Data, Place, Slot};
-use super::keys::Tables;
 use super::misfit::Misfit;
 use crate::json_text;
 use union::{Search, is_same_json};
@@ -98,7 +97,6 @@ struct Decoding {
     /// can't carry it.
     misfit: Option<Misfit>,
     search: Search,
-    tables: Tables,
 }
 
 impl Decoding {

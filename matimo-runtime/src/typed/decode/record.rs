@@ -19,7 +19,7 @@ impl Decoding {
         fields: &mut dyn Slots,
         mut entries: A,
     ) -> Result<(), A::Error> {
-        let table = self.tables.get(keys);
+        let table = Table::of(keys);
         let needs_unknown = table.others.is_some() || self.strict;
         let mut find = FindKey { table: &table, expected: 0, needs_unknown, unknown: String::new() };
         let (mut constants, mut others) = (0_u64, Vec::new());

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::Decoding;
 use crate::json_text;
 use crate::typed::data::{Place, Slot, Union, Writer};
-use crate::typed::keys::Tables;
+use crate::typed::keys::Table;
 use crate::typed::misfit::Misfit;
 
 type Build<'a> = &'a mut dyn FnMut(usize, Writer<'_>) -> bool;
@@ -72,7 +72,7 @@ pub(super) fn choose(
         Some(Some(form)) => return fill(build, form, json, decoding),
         Some(None) => Err(None),
         None => {
-            let candidates = candidates((0..union.tags.len()).filter(is_possible), build, json, &mut decoding.tables);
+            let candidates = candidates((0..union.tags.len()).filter(is_possible), build, json);
             try_forms(build, &candidates, json, decoding)
         }
     };
@@ -96,16 +96,28 @@ fn discriminator_value<'a>(union: &Union, json: &'a str) -> Option<&'a str> {
     if union.discriminator.is_empty() || !json.starts_with('{') {
         return None;
     }
-    // Most services send it first and with no spaces, which needs no parser.
-    let first = json.strip_prefix("{\"").and_then(|rest| rest.strip_prefix(union.discriminator)?.strip_prefix("\":"));
-    let mut tags = union.tags.iter().copied().flatten().filter(|tag| tag.starts_with('"'));
-    if let Some(tag) = first.and_then(|value| tags.find(|tag| value.starts_with(**tag))) {
-        return Some(tag);
+    if let Some(value) = value_before_any_nesting(json, union.discriminator) {
+        let mut strings = union.tags.iter().copied().flatten().filter(|tag| tag.starts_with('"'));
+        if let Some(tag) = strings.find(|tag| value.starts_with(**tag)) {
+            return Some(tag);
+        }
     }
     json_text::each_child(json, |key, value| match key == union.discriminator {
         true => ControlFlow::Break(value),
         false => ControlFlow::Continue(()),
     })
+}
+
+/// The rest of an object's text from the value of `key` on, in the usual case that needs no parser:
+/// the key's first mention is as a key, and no other object opens before it.
+fn value_before_any_nesting<'a>(object: &'a str, key: &str) -> Option<&'a str> {
+    let bytes = object.as_bytes();
+    let start = memchr::memchr2_iter(b'"', b'{', bytes).skip(1).find(|&at| {
+        bytes[at] == b'{' || bytes[at + 1..].strip_prefix(key.as_bytes()).is_some_and(|rest| rest.starts_with(b"\""))
+    })?;
+    let is_key = bytes[start] == b'"' && object[..start].trim_ascii_end().ends_with(['{', ',']);
+    let rest = object.get(start + key.len() + 2..).filter(|_| is_key)?;
+    Some(rest.trim_ascii_start().strip_prefix(':')?.trim_ascii_start())
 }
 
 /// Whether two pieces of JSON text hold the same value.
@@ -125,12 +137,7 @@ pub(super) fn is_same_json(left: &str, right: &str) -> bool {
 
 /// The forms that a look at the value's type and keys leaves possible, cheapest first, each with
 /// the least that it can cost.
-fn candidates(
-    forms: impl Iterator<Item = usize>,
-    build: Build<'_>,
-    json: &str,
-    tables: &mut Tables,
-) -> Vec<(Cost, usize)> {
+fn candidates(forms: impl Iterator<Item = usize>, build: Build<'_>, json: &str) -> Vec<(Cost, usize)> {
     let start = json.as_bytes().first().copied().unwrap_or_default();
     let (mut possible, mut structs) = (Vec::new(), Vec::new());
     for form in forms {
@@ -154,15 +161,15 @@ fn candidates(
         return vec![(Cost::default(), *form)];
     }
     if !structs.is_empty() {
-        possible.extend(compare_keys(&structs, json, tables));
+        possible.extend(compare_keys(&structs, json));
     }
     possible.sort_unstable();
     possible
 }
 
 /// Those of the structs whose required keys the object has, with how many keys each would ignore.
-fn compare_keys(structs: &[(&'static str, usize)], json: &str, tables: &mut Tables) -> Vec<(Cost, usize)> {
-    let mut tallies: Vec<_> = structs.iter().map(|&(keys, form)| (form, tables.get(keys), 0, 0)).collect();
+fn compare_keys(structs: &[(&'static str, usize)], json: &str) -> Vec<(Cost, usize)> {
+    let mut tallies: Vec<_> = structs.iter().map(|&(keys, form)| (form, Table::of(keys), 0, 0)).collect();
     json_text::each_child(json, |name, _| {
         for (_, table, required, ignored) in &mut tallies {
             match table.position(name, 0) {
