@@ -18,7 +18,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 MIB = 1 << 20
-MOST_SECONDS = 10
+MAX_SECONDS = 10
 TOOL = "name: t\nexecution:\n  type: http\n  method: POST\n  url: https://example.test\n"
 API = "openapi: 3.1.0\ninfo: {title: Shop}\n"
 OPERATION = API + "paths: {/a: {get: {}}}\n"
@@ -56,7 +56,7 @@ def report(title: str, holds: bool, detail: str) -> None:
 
 
 def expect(title: str, run: Run, code: int, *words: str) -> None:
-    holds = run.code == code and run.seconds < MOST_SECONDS and all(word in run.output for word in words)
+    holds = run.code == code and run.seconds < MAX_SECONDS and all(word in run.output for word in words)
     report(title, holds, f"{run.seconds:.2f} s" + ("" if holds else f", exit {run.code}\n{run.output[:600]}"))
 
 

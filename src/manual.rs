@@ -9,7 +9,7 @@ macro_rules! pages {
 }
 
 pages! {
-    readme "../README.md",
+    #[cfg(feature = "mcp")] readme "../README.md",
     approval "../docs/approval.md",
     http "../docs/http.md",
     rules "../docs/rules.md",

@@ -3,7 +3,7 @@
 use matimo_spec::{Definition, Execution, Part, Schema};
 
 /// An origin made of several enums stops being spelled out at this many.
-const MOST_ORIGINS: usize = 1_000;
+const MAX_ORIGINS: usize = 1_000;
 
 /// Each origin that an HTTP tool can call, or the program of a command tool.
 pub fn destinations(tool: &Definition) -> Vec<String> {
@@ -19,7 +19,7 @@ pub fn destinations(tool: &Definition) -> Vec<String> {
             Part::Credential(position) => vec![format!("{{{}}}", tool.credentials[*position].name)],
             Part::Argument(slot) => {
                 let values = tool.parameters.get(*slot).map(|field| values(tool.resolve(&field.schema)));
-                values.filter(|values| values.len() * origins.len() <= MOST_ORIGINS).unwrap_or(vec!["*".to_owned()])
+                values.filter(|values| values.len() * origins.len() <= MAX_ORIGINS).unwrap_or(vec!["*".to_owned()])
             }
         };
         origins = origins.iter().flat_map(|start| endings.iter().map(move |end| format!("{start}{end}"))).collect();

@@ -6,7 +6,7 @@ use tokio::runtime::{Builder, Handle};
 use tracing::Instrument;
 use tracing::instrument::WithSubscriber;
 
-use crate::{Error, ErrorCode, Result};
+use crate::error::{Error, ErrorCode, Result};
 
 /// One thread drives the sockets and timers of all blocking calls, so they share a connection
 /// pool. Each call's own code runs on its caller's thread, where it may block in turn.

@@ -9,13 +9,16 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use crate::blocking;
 use crate::call_info::{Approval, CallInfo, Caller};
+use crate::client::Client;
 use crate::context::{self, Progress};
+use crate::error::{Error, ErrorCode, Result};
 use crate::pipeline::{self, Arguments, Invocation, Options};
-use crate::preview::ApprovalRequest;
-use crate::reply::Reply;
+use crate::preview::{ApprovalRequest, Preview};
+use crate::reply::{Reply, Response};
 use crate::tool::Tool;
-use crate::{BoxFuture, Client, Error, ErrorCode, Preview, Response, Result, blocking};
+use crate::util::BoxFuture;
 
 /// A call to a tool whose output is `O`. Await it, or use [`blocking`](Self::blocking).
 ///

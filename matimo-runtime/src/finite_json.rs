@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::ser::{self, Serialize, Serializer};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub(crate) fn to_string(value: &impl Serialize) -> Result<String> {
     let json = serde_json::to_string(value)?;

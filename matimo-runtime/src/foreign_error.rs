@@ -4,7 +4,8 @@ use std::any::Any;
 use std::error::Error as StdError;
 use std::fmt::Display;
 
-use crate::{Context, Error};
+use crate::context::Context;
+use crate::error::Error;
 
 /// Our own error passes as it is, even in a box. Any other can't say whether it may pass, so it is
 /// taken to if the tool asks for retries.

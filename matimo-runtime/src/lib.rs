@@ -115,6 +115,3 @@ pub mod __private {
     }
     pub use crate::util::unpoisoned;
 }
-
-#[cfg(feature = "bound")]
-use util::unpoisoned;

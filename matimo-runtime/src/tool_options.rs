@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use matimo_spec::{Credential, Definition};
 
+use crate::error::{Error, ErrorCode, Result};
+use crate::tool::Tool;
+use crate::toolset::Toolset;
 use crate::variables::same_name;
-use crate::{Error, ErrorCode, Result, Tool, Toolset};
 
 /// Overrides for a tool's own options. What is not set stays as it is.
 #[derive(Clone, Debug, Default)]

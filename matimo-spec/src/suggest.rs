@@ -1,7 +1,7 @@
 //! "Did you mean" for names.
 
 /// Comparing takes time that grows with the product of the lengths, and no real name is longer.
-const LONGEST_NAME: usize = 200;
+const MAX_NAME_LENGTH: usize = 200;
 
 /// The candidate that `name` was most likely meant to be, if any is close.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -20,7 +20,7 @@ fn closest<'a>(
     candidates: impl IntoIterator<Item = &'a str>,
     most_edits: fn(usize) -> usize,
 ) -> Option<&'a str> {
-    if name.len() > LONGEST_NAME {
+    if name.len() > MAX_NAME_LENGTH {
         return None;
     }
     let name = fold(name);
@@ -28,7 +28,7 @@ fn closest<'a>(
     let allowed = most_edits(length);
     candidates
         .into_iter()
-        .filter(|candidate| candidate.len() <= LONGEST_NAME)
+        .filter(|candidate| candidate.len() <= MAX_NAME_LENGTH)
         .map(|candidate| (fold(candidate), candidate))
         .filter(|(folded, _)| folded.chars().count().abs_diff(length) <= allowed)
         .map(|(folded, candidate)| (strsim::osa_distance(&name, &folded), candidate))

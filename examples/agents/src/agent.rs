@@ -4,7 +4,7 @@ use matimo::Toolset;
 use rig_agent::AgentBuilder;
 use rig_core::providers::openai::OpenAI;
 
-const MOST_TURNS: usize = 12;
+const MAX_TURNS: usize = 12;
 
 /// Lets an agent work on a task until it answers.
 pub async fn ask(model: &str, role: &str, tools: &Toolset, task: &str) -> crate::Result<String> {
@@ -14,5 +14,5 @@ pub async fn ask(model: &str, role: &str, tools: &Toolset, task: &str) -> crate:
     let _ = rustls::crypto::ring::default_provider().install_default();
     let builder = AgentBuilder::new(OpenAI::from_env()?.chat(model)).preamble(role);
     let agent = matimo::rig::equip(builder, tools).build();
-    Ok(agent.prompt(task).max_turns(MOST_TURNS).await?.output().to_string())
+    Ok(agent.prompt(task).max_turns(MAX_TURNS).await?.output().to_string())
 }

@@ -12,7 +12,7 @@ use axum::{Json, Router};
 use matimo::{ErrorCode, Tool, Toolset, Value, json};
 use tokio::net::TcpListener;
 
-const MOST_FOUND: usize = 10;
+const MAX_FOUND: usize = 10;
 
 pub async fn serve(tools: Toolset, port: u16) -> crate::Result<()> {
     let routes = Router::new()
@@ -51,7 +51,7 @@ struct Search {
 }
 
 async fn search(State(tools): State<Toolset>, Query(Search { q }): Query<Search>) -> Json<Value> {
-    Json(tools.search(&q).into_iter().take(MOST_FOUND).map(describe).collect())
+    Json(tools.search(&q).into_iter().take(MAX_FOUND).map(describe).collect())
 }
 
 fn describe(tool: &Tool) -> Value {

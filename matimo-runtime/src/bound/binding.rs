@@ -8,8 +8,11 @@ use indexmap::IndexMap;
 use super::contract::Contract;
 use super::replaceable::Version;
 use super::{Invocation, Invoker, Spec, invalid};
+use crate::error::Result;
 use crate::handler::Handler;
-use crate::{BoxFuture, Result, Tool, Toolset, unpoisoned};
+use crate::tool::Tool;
+use crate::toolset::Toolset;
+use crate::util::{BoxFuture, unpoisoned};
 
 type Start = Arc<dyn Fn(Invocation) -> BoxFuture<'static, Result<String>> + Send + Sync>;
 

@@ -9,10 +9,10 @@ use matimo_spec::{Field, Kind, Schema, Types, pointer_keys};
 use serde_json::Value;
 
 use super::{Endpoint, invalid};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// More than this helps no reader.
-const MOST_PROBLEMS: usize = 10;
+const MAX_PROBLEMS: usize = 10;
 
 pub(super) struct Contract {
     tool: String,
@@ -67,7 +67,7 @@ fn problems(schema: &Validator, value: &Value) -> Vec<Problem> {
     if schema.is_valid(value) {
         Vec::new()
     } else {
-        schema.iter_errors(value).take(MOST_PROBLEMS).map(problem).collect()
+        schema.iter_errors(value).take(MAX_PROBLEMS).map(problem).collect()
     }
 }
 

@@ -6,8 +6,11 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::handler::{Async, Blocking};
-use crate::{BoxFuture, Context, HandlerFn, Result, finite_json, foreign_error};
+use crate::context::Context;
+use crate::error::Result;
+use crate::handler::{Async, Blocking, HandlerFn};
+use crate::util::BoxFuture;
+use crate::{finite_json, foreign_error};
 
 /// A whole call, which is valid and approved.
 #[derive(Clone, Debug)]

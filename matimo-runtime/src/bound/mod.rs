@@ -11,7 +11,7 @@ pub use binding::{Binding, Revision};
 pub use invoker::{Invocation, Invoker};
 pub use spec::{Access, Endpoint, Spec};
 
-use crate::{Error, ErrorCode};
+use crate::error::{Error, ErrorCode};
 
 fn invalid(message: String) -> Error {
     Error::new(ErrorCode::InvalidSchema, message)

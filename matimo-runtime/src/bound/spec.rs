@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::contract::parameters;
 use super::invalid;
-use crate::tool_options::check_labels;
-use crate::{Result, ToolOptions};
+use crate::error::Result;
+use crate::tool_options::{ToolOptions, check_labels};
 
 /// What a call may do to the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

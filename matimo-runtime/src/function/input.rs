@@ -9,7 +9,8 @@ use serde::de::{self, DeserializeOwned, Deserializer, Visitor};
 use serde_json::Value;
 
 use super::schema;
-use crate::{Context, Error, Result};
+use crate::context::Context;
+use crate::error::{Error, Result};
 
 /// A type that a tool function may take.
 #[diagnostic::on_unimplemented(

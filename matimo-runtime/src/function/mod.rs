@@ -14,8 +14,9 @@ pub use generated::Origin;
 pub use input::{Argument, Parameter, default};
 pub use output::{Output, Plain, Returns, describe};
 
-use crate::handler::Handler;
-use crate::{HandlerFn, Tool, ToolOptions};
+use crate::handler::{Handler, HandlerFn};
+use crate::tool::Tool;
+use crate::tool_options::ToolOptions;
 
 /// What the attribute read from a function.
 pub struct Function {

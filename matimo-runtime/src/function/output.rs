@@ -9,7 +9,9 @@ use schemars::generate::Contract;
 use serde::Serialize;
 
 use super::schema;
-use crate::{Context, Result, finite_json, foreign_error};
+use crate::context::Context;
+use crate::error::Result;
+use crate::{finite_json, foreign_error};
 
 /// A type that a tool function may return, alone or in a `Result`.
 #[diagnostic::on_unimplemented(

@@ -103,7 +103,7 @@ fn path<'a>(template: &'a Template, values: &Values<'a>, url: &mut String) -> Re
             None => url.extend(utf8_percent_encode(&text, encoded)),
         }
         if url[start..].split('/').any(|segment| segment.is_empty() || is_dots(segment)) {
-            return Err(values.refuse(part, "stands in the URL's path, so no segment of it may be empty, `.` or `..`"));
+            return Err(values.refuse(part, "is used in the URL's path, so no segment of it may be empty, `.` or `..`"));
         }
         filled.push((part, start));
     }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::pairs::Pairs;
 use super::{Values, item_text, style, text_of};
-use crate::{Error, ErrorCode, Result};
+use crate::error::{Error, ErrorCode, Result};
 
 pub(super) struct Rendered {
     pub bytes: Vec<u8>,
@@ -270,7 +270,7 @@ fn part_head<'a>(part: &'a FormPart, name: &str, is_file: bool, is_json: bool, v
         let Some(template) = template.filter(|template| !values.is_absent(template)) else {
             return Ok(None);
         };
-        let problem = "stands in a part's header, so it can't hold a line break or control character";
+        let problem = "is used in a part's header, so it can't hold a line break or control character";
         values.refuse_characters(template, char::is_control, problem)?;
         Ok(Some(values.text(template)))
     };

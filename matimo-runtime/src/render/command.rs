@@ -4,7 +4,7 @@ use matimo_spec::{Command, Part, Style, Template};
 use serde_json::Value;
 
 use super::{Values, item_text};
-use crate::Result;
+use crate::error::Result;
 
 pub(crate) struct CommandLine {
     pub argv: Vec<String>,

@@ -41,7 +41,7 @@ pub(super) fn render<'a>(cookies: &'a [(String, Template)], values: &Values<'a>)
                 }
                 _ if text.contains(|c: char| c == ';' || c.is_control()) => {
                     return Err(
-                        values.refuse(part, "stands in a cookie, so it can't hold a `;` or a control character")
+                        values.refuse(part, "is used in a cookie, so it can't hold a `;` or a control character")
                     );
                 }
                 _ => Cow::Borrowed(&*text),

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::pairs::Pairs;
 use super::{Values, mail};
-use crate::Result;
+use crate::error::Result;
 
 /// The value of each encoding whose target the caller left out, by slot.
 pub(crate) fn encode(definition: &Definition, slots: &[Option<Value>]) -> Result<Vec<(usize, Value)>> {

@@ -10,7 +10,7 @@ use matimo_spec::Field;
 use serde_json::Value;
 
 use super::text_of;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const ADDRESS_HEADERS: [(&str, &str); 5] =
     [("from", "From"), ("to", "To"), ("cc", "Cc"), ("bcc", "Bcc"), ("reply_to", "Reply-To")];
@@ -22,7 +22,7 @@ pub(super) fn message(sources: &[(&Field, &Value)]) -> Result<String> {
     let source = |name: &str| sources.iter().find(|(field, _)| field.name == name).map(|(_, value)| *value);
     let header = |name: &str| match source(name).map(|value| text_of(value, None)) {
         Some(text) if text.contains(|c: char| c.is_control() && c != '\t') => {
-            Err(Error::invalid_parameter(name, "stands in a mail header, so it can't hold a line break"))
+            Err(Error::invalid_parameter(name, "is used in a mail header, so it can't hold a line break"))
         }
         text => Ok(text.filter(|text| !text.trim().is_empty()).map(String::from)),
     };

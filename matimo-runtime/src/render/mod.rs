@@ -20,8 +20,8 @@ pub(crate) use command::{CommandLine, command};
 pub(crate) use encoding::encode;
 pub(crate) use request::{Request, basic_header, basic_token, http_method, request};
 
+use crate::error::{Error, Result};
 use crate::secret::{MASK, Secret, shown_setting};
-use crate::{Error, Result};
 
 /// What placeholders stand for in one call.
 pub(crate) struct Values<'a> {
@@ -120,7 +120,7 @@ impl<'a> Values<'a> {
             Part::Argument(slot) => {
                 Error::invalid_parameter(self.parameter(*slot).map_or("an encoded value", |field| &field.name), problem)
             }
-            Part::Text(text) => Error::new(crate::ErrorCode::InvalidSchema, format!("`{text}` {problem}")),
+            Part::Text(text) => Error::new(crate::error::ErrorCode::InvalidSchema, format!("`{text}` {problem}")),
         }
     }
 

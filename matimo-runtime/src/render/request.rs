@@ -79,7 +79,7 @@ fn headers(http: &Http, values: &Values<'_>) -> Result<HeaderMap> {
     for (name, template) in http.headers.iter().filter(|(_, template)| !values.is_absent(template)) {
         let invalid = || Error::new(ErrorCode::InvalidSchema, format!("`{name}` is not a valid header"));
         let Ok(mut value) = HeaderValue::from_bytes(values.text(template).as_bytes()) else {
-            let problem = format!("stands in the header {name}, so it can't hold a line break or control character");
+            let problem = format!("is used in the header {name}, so it can't hold a line break or control character");
             values.refuse_characters(template, |c| c.is_ascii_control() && c != '\t', &problem)?;
             return Err(invalid());
         };

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::{Error, ErrorCode, Result, Toolset};
+use crate::error::{Error, ErrorCode, Result};
+use crate::toolset::Toolset;
 
 /// What `register_pack!` submits.
 pub struct Pack {

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use matimo_spec::Filter;
 use matimo_spec::load::{self, Report, Severity};
 
-use crate::{Error, ErrorCode, Result, Tool, Toolset};
+use crate::error::{Error, ErrorCode, Result};
+use crate::tool::Tool;
+use crate::toolset::Toolset;
 
 impl Toolset {
     /// Checks and loads the definitions under a folder. Any error fails the whole load, and all

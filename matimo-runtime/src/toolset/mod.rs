@@ -17,8 +17,12 @@ use serde_json::Value;
 
 #[cfg(feature = "discover")]
 pub use self::discover::Pack;
+use crate::call::{Call, Paged};
 use crate::call_info::Principal;
-use crate::{Call, Client, Error, ErrorCode, HandlerFn, Paged, Result, Tool};
+use crate::client::Client;
+use crate::error::{Error, ErrorCode, Result};
+use crate::handler::HandlerFn;
+use crate::tool::Tool;
 
 /// Tools with distinct names, in a stable order. Clones are cheap, and changing one leaves the
 /// others as they are.

@@ -127,7 +127,7 @@ macro_rules! schema_keys {
         key("style", OneOf(&crate::Style::NAMES), "How an array or object is written in a URL, header, cookie or form."),
         key("secret", Flag, "It is a credential: the operator supplies it, never a caller."),
         key("path_segments", Flag, "In a URL path, the value may hold slashes."),
-        key("default_setting", Text, "The operator's setting, such as `ACCOUNT_ID`, that stands in when it is left out."),
+        key("default_setting", Text, "The operator's setting, such as `ACCOUNT_ID`, that is used when it is left out."),
         key("allow_flag", Flag, "As a command argument, the value may start with `-`."),
         key("additionalProperties", Shape::Either(&[Flag, Object(&$inner)]), "What an object's other keys hold. Beside `properties`, arguments may have none by default."),
         key("$ref", Text, "A named type, such as `#/$defs/User` or `types.yaml#/$defs/User`."),

@@ -16,7 +16,10 @@ pub(super) use conform::conforming;
 use input::Form;
 use strict::Allowance;
 
-use crate::{Dialect, Error, ErrorCode, Result, Tool, Toolset};
+use crate::agent::Dialect;
+use crate::error::{Error, ErrorCode, Result};
+use crate::tool::Tool;
+use crate::toolset::Toolset;
 
 /// A set's schemas, each strict if it can be.
 #[derive(Clone, Debug, PartialEq)]

@@ -6,7 +6,7 @@ use matimo_spec::{Definition, Field, Kind, Schema, TypeId, Types};
 use serde_json::Value;
 
 use super::input::Form;
-use crate::Dialect;
+use crate::agent::Dialect;
 use crate::agent::names::aliases;
 
 /// OpenAI counts the characters of an enum with more values than this.

@@ -158,7 +158,7 @@ impl<'a> Credentials<'a> {
         if !known.is_setting() {
             let endings = SETTING_ENDINGS.join(" ");
             let help = format!("name a setting, which ends in one of {endings}, or list it with `secret: false`");
-            item.error(format!("`{name}` is a secret, so it can't stand in for an argument"), help);
+            item.error(format!("`{name}` is a secret, so it can't be an argument's default"), help);
         }
         Some(self.position(name, at))
     }

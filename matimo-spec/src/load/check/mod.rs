@@ -42,7 +42,7 @@ pub(super) use provider::Provider;
 use scope::Scope;
 
 /// The longest name that every model API takes.
-const LONGEST_NAME: usize = 64;
+const MAX_NAME_LENGTH: usize = 64;
 
 /// The definition, which is complete only if no error was reported, and its handler's file.
 pub(super) fn definition(
@@ -145,7 +145,7 @@ fn name(item: Item<'_>) -> Option<String> {
 }
 
 fn is_portable(name: &str, symbols: &str) -> bool {
-    name.len() <= LONGEST_NAME && (name.chars()).all(|c| c.is_ascii_alphanumeric() || symbols.contains(c))
+    name.len() <= MAX_NAME_LENGTH && (name.chars()).all(|c| c.is_ascii_alphanumeric() || symbols.contains(c))
 }
 
 /// Fills in what a call does, and gives a function tool's handler file.

@@ -44,7 +44,7 @@ pub(super) fn read<'a>(
                 default.warn(
                     Warning::NoEffect,
                     format!("`{}` is a credential, so its default is not used", item.name),
-                    "remove the default; a value that never changes can stand in the template",
+                    "remove the default; a value that never changes can go in the template",
                 );
             }
             continue;

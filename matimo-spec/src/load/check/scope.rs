@@ -197,7 +197,7 @@ impl<'a> Scope<'a> {
         let pieces = pieces(text, |name| self.is_name(name)).into_iter().map(|piece| match piece {
             Piece::Text(text) => text,
             Piece::Placeholder(name) => {
-                let message = format!("the placeholder `{{{name}}}` can't stand in {what}");
+                let message = format!("the placeholder `{{{name}}}` can't be used in {what}");
                 self.findings.error(at, message, help);
                 name
             }

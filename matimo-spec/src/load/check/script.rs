@@ -110,7 +110,7 @@ pub(super) fn check(program: &str, items: &[Item<'_>], args: &[Template], scope:
                 let advice = interpreter.advice.replace("{value}", &format!("{{{name}}}"));
                 items[index].findings.error(
                     scope.place(items[index], slot),
-                    format!("`{name}` stands inside a script, so a caller could run any code"),
+                    format!("`{name}` is used inside a script, so a caller could run any code"),
                     format!("pass it as an argument of its own: {advice}"),
                 );
             }

@@ -135,7 +135,7 @@ fn pairs(query: Template, item: Item<'_>) -> Vec<QueryPair> {
         let (key, mut value) = cut(pair, '=');
         if key.as_text().is_none() {
             let help = "give each value a fixed key, as in `?q={q}`, or use `query_params`";
-            item.error("a placeholder can't stand in a query key", help);
+            item.error("a placeholder can't be used in a query key", help);
         }
         for part in value.iter_mut().flat_map(|value| &mut value.0) {
             if let Part::Text(text) = part {

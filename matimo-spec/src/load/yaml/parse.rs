@@ -119,7 +119,7 @@ impl<'t> Builder<'t, '_> {
     fn alias(&mut self, id: usize, at: Span, depth: usize) -> Result<Node<'t>, Mistake> {
         let Some(&Anchored { ref node, size, height }) = self.anchors.get(&id) else {
             let help = "describe the part that repeats as a plain `type: object`";
-            return Err(Mistake::new(at, "an alias stands inside its own anchor", help));
+            return Err(Mistake::new(at, "an alias is used inside its own anchor", help));
         };
         self.allowance = self.allowance.checked_sub(size).ok_or_else(|| {
             let message = format!("aliases make the file more than {EXPANSION_FACTOR} times as large");

@@ -132,7 +132,7 @@ pub(super) fn check_template(item: Item<'_>, scope: &Scope<'_>) -> bool {
     if let Some(name) = graphql.and_then(|graphql| scope.first_placeholder(graphql)) {
         item.findings.error(
             item.findings.narrow(item.node.at, &format!("{{{name}}}")),
-            format!("`{{{name}}}` stands in GraphQL text, where it would be replaced by a value"),
+            format!("`{{{name}}}` is used in GraphQL text, where it would be replaced by a value"),
             "write the text under `graphql` in place of `body`, and pass values as variables such as `$id`",
         );
     }
