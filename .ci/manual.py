@@ -55,10 +55,12 @@ def trees(page: Path) -> Iterator[tuple[dict[str, str], bool]]:
 def yaml_problems(matimo: str, page: Path) -> Iterator[str]:
     for files, is_valid in trees(page):
         with tempfile.TemporaryDirectory() as folder:
-            for name, text in files.items():
+            # Types and provider files are checked only beside a tool.
+            for name, text in ({"beside.yaml": completed("name: beside\n")} | files).items():
                 write(Path(folder, name), text)
             done = subprocess.run([matimo, "check", folder], capture_output=True, text=True, check=False)
-        if (done.returncode == 0) != is_valid:
+        # A fragment in the wrong place would be one unknown key, with nothing under it checked.
+        if (done.returncode == 0 and "unknown key" not in done.stderr) != is_valid:
             yield f"{page.relative_to(PROJECT)}: {done.stdout}{done.stderr}"
 
 
