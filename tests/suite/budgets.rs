@@ -37,7 +37,7 @@ async fn racing_calls_cannot_overspend() {
     assert_eq!((outcomes.iter().flatten().count(), server.take().len()), (10, 10));
     let error = failure(tool.execute(json!({})).await, ErrorCode::PolicyDenied);
     let expected =
-        "the call to `t` was refused: the budget `b` allows 10 calls in 1h, and it is used up; try again in ";
+        "the call to `t` was refused: the budget `b` allows 10 calls in 1h, and it is used up; there is room again in ";
     assert!(error.message().starts_with(expected), "{error}");
 }
 
@@ -114,6 +114,14 @@ async fn what_is_surely_not_sent_is_given_back() {
     let reply = json!({"name": "t"});
     let answers = Toolset::from_iter([asking]).with(&client).answer_or_defer(Dialect::Mcp, &reply, HOUR).await;
     assert_eq!(answers.unwrap().pending().len(), 1);
+    let in_path = tool(
+        &server,
+        &format!(
+            "parameters: {{id: {{type: string, required: true, description: A.}}}}\n{}",
+            POST.replace("MOCK", "'MOCK/{id}'")
+        ),
+    );
+    failure(in_path.with(&client).execute(json!({"id": ".."})).await, ErrorCode::InvalidParameter);
     call(POST).dry_run().await.unwrap();
     call(POST).decide().await.unwrap();
 

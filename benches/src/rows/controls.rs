@@ -1,12 +1,13 @@
-//! What the audit log, and a budget on each store, add to a typed call.
+//! What policies, the audit log, and a budget on each store, add to a typed call.
 
 use std::time::Duration;
 
 use matimo::audit::{AuditExt, AuditFile, AuditLog, Key};
 use matimo::budget::{Budget, BudgetExt};
+use matimo::policy::{Policy, PolicyExt};
 use matimo::{Client, ClientBuilder, Principal};
 
-use super::calls::{list_issues, post_message};
+use super::calls::{list_issues, post_message, toolset};
 use crate::measure::{Unit, alternate, row, seconds};
 use crate::{Result, mock};
 
@@ -34,6 +35,14 @@ pub fn run(mock: &str) -> Result<()> {
     let audited = || builder().audit(log.clone());
     compare("Typed write with the audit log", audited(), Work::Write, 64, Some(1.5))?;
     compare("Typed read with the audit log", audited(), Work::Read, 64, Some(1.5))?;
+    for (own, work, name) in [(5, Work::Write, "write"), (100, Work::Write, "write"), (5, Work::Read, "read")] {
+        let name = format!("Typed {name} with the log and 100 policies, {own} for its tool");
+        compare(&name, audited().policy(policies(work, own, 100)?), work, 64, Some(1.5))?;
+    }
+    for all in [100, 1000] {
+        let name = format!("Typed write with {all} policies, 5 for its tool");
+        compare(&name, builder().policy(policies(Work::Write, 5, all)?), Work::Write, 64, None)?;
+    }
     compare("Typed write with the audit log", audited(), Work::Write, 1, None)?;
 
     let sqlite = format!("sqlite:{}", folder.path().join("matimo.db").display());
@@ -54,6 +63,18 @@ pub fn run(mock: &str) -> Result<()> {
         compare(&format!("Typed write with one budget in {store}"), on_store(budget.shared())?, Work::Write, 64, None)?;
     }
     Ok(())
+}
+
+/// One permit and many forbids that match no call. `own` of them apply to the tool that is timed.
+fn policies(work: Work, own: usize, all: usize) -> Result<Policy> {
+    let forbid = |index: usize| match (work, index < own) {
+        (Work::Write, true) | (Work::Read, false) => ("post_message", format!("channel == \"secret-{index}\"")),
+        _ => ("list_issues", format!("bytes == {}", 1000 + index)),
+    };
+    let forbids = (1..all).map(forbid).map(|(tool, test)| {
+        format!("forbid (principal, action == Action::\"{tool}\", resource) when {{ context.input.{test} }};\n")
+    });
+    Ok(Policy::parse(&format!("permit (principal, action, resource);\n{}", forbids.collect::<String>()), &toolset())?)
 }
 
 /// The seconds for one call with each client, in each round. Each caller is another user.

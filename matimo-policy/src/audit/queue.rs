@@ -17,6 +17,10 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 const LINGER: Duration = Duration::from_millis(1);
 /// How long until they are synced, or tried again after a failure.
 const SYNC_INTERVAL: Duration = Duration::from_secs(1);
+/// A sync costs more CPU than several calls do. So once this many calls have shared one, the next
+/// waits this long for more to join it.
+const BUSY_WAITERS: usize = 3;
+const COMMIT_DELAY: Duration = Duration::from_micros(500);
 /// With this many events unwritten, calls are refused. Those under way may add as many again.
 const MAX_BACKLOG: usize = 10_000;
 
@@ -148,10 +152,13 @@ impl Writer {
                 tracing::error!(error = error.as_str(), unwritten = self.events.len(), "can't write the audit log");
             }
             self.shared.lock().failed = self.events.len();
+            let is_busy = waiters.len() >= BUSY_WAITERS;
             waiters.into_iter().for_each(|waiter| drop(waiter.send(outcome.clone())));
             drop(guard);
             if is_closed {
                 return;
+            } else if is_busy {
+                std::thread::sleep(COMMIT_DELAY);
             }
         }
     }

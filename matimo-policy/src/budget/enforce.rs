@@ -124,7 +124,7 @@ impl Account {
         spent.map_err(|Shortfall { left, wait }| {
             let wait = humantime::format_duration(Duration::from_secs(wait.div_ceil(1000)));
             let left = if left == Amount::ZERO { "it is used up".to_owned() } else { format!("only {left} is left") };
-            format!("{}, and {left}; try again in {wait}", self.budget.rule())
+            format!("{}, and {left}; there is room again in {wait}", self.budget.rule())
         })
     }
 

@@ -69,8 +69,8 @@ impl Job {
         self.check_runnable()?;
         self.review().await?;
         let config = self.setup.client.config();
-        // The real rendering refuses the same arguments, but only after these have done their work.
-        if !config.sources.is_empty() || !config.hooks.before_send.is_empty() {
+        // The real rendering refuses the same arguments, but only after a source has been asked for secrets.
+        if !config.sources.is_empty() {
             self.preview()?;
         }
         for hook in &config.hooks.before_send {
