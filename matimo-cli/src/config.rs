@@ -5,6 +5,7 @@
 
 mod audit;
 mod budget;
+pub mod mcp;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -25,6 +26,8 @@ pub struct Settings {
     version: Option<Spanned<u32>>,
     pub policy: Option<PathBuf>,
     pub environment: Option<String>,
+    #[serde(default)]
+    pub mcp: mcp::McpSettings,
     pub store: Option<Spanned<String>>,
     #[serde(default, deserialize_with = "audit::path_or_table")]
     pub audit: Option<audit::AuditSettings>,

@@ -5,12 +5,11 @@ import unittest
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import httpx2
+from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import ElicitResult
 from stand_ins import MATIMO, NOTES_CREDENTIALS, Notes
 from support import running_server
-
-from mcp import Client, MCPError, StdioServerParameters
 
 TOKEN = "a-token-that-is-long-enough"
 

@@ -14,13 +14,12 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import httpx2
+from mcp import Client
 from mcp.client.oauth import BrowserAuth
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import ElicitResult
 from stand_ins import MATIMO
 from support import LoadBalancer, running_server
-
-from mcp import Client
 
 PROJECT = Path(__file__).resolve().parents[2]
 HEADERS = {"accept": "application/json, text/event-stream"}
@@ -73,7 +72,7 @@ class Users(unittest.IsolatedAsyncioTestCase):
             "CRM_CLIENT_SECRET": application["client_secret"],
             "CRM_TOKEN": "the operator's token, which no user may borrow",
         }
-        shared = [f"--client-id={gateway['client_id']}", f"--store={os.environ['REDIS_URL']}"]
+        shared = [f"--client-id={gateway['client_id']}", f"--store={os.environ['TEST_REDIS_URL']}"]
         shared.append(f"--policy={cls.folder}/policy.cedar")
         cls.balancer.backends = [cls.start_replica(cls.issuer, shared, variables) for _ in range(2)]
 
@@ -117,7 +116,9 @@ class Users(unittest.IsolatedAsyncioTestCase):
             self.requests.append(request)
 
         auth, limits = BrowserAuth("tests", open_url=open_url), httpx2.Limits(max_keepalive_connections=0)
-        async with httpx2.AsyncClient(auth=auth, limits=limits, timeout=60, event_hooks={"request": [remember]}) as http:
+        async with httpx2.AsyncClient(
+            auth=auth, limits=limits, timeout=60, event_hooks={"request": [remember]}
+        ) as http:
             transport = streamable_http_client(self.url, http_client=http)
             callback = answer if elicits else None
             async with Client(transport, mode=mode, elicitation_callback=callback, read_timeout_seconds=60) as client:

@@ -60,6 +60,7 @@ fn refusals_name_their_cause() {
     for (project, arguments, code, cause) in [
         (project(), &["mcp", "--http", "0.0.0.0:0", "--no-auth"][..], 1, "other machines"),
         (project(), &["mcp", "--http", "nowhere"], 2, "127.0.0.1:8000"),
+        (project(), &["mcp", "--http", "0", "--scope", "tools"], 1, "--issuer"),
         (drafts, &["mcp"], 1, "no tool to serve"),
     ] {
         let ran = project.run(arguments, &[]);
@@ -157,6 +158,20 @@ fn http_makes_up_a_token_unless_it_is_told_to_require_none() {
     );
 
     assert_eq!(HttpServer::start(&mut project.command(&["mcp", "--http", "0", "--no-auth"])).status("/mcp", ""), "405");
+}
+
+#[test]
+fn the_token_issuer_may_come_from_the_settings_file_and_flags_win() {
+    let settings =
+        "[mcp]\nissuer = 'https://login.example'\npublic_url = 'https://tools.example/mcp'\nscopes = ['read']";
+    let project = Project::with(&[("tools/lookup.yaml", LOOKUP), ("matimo.toml", settings)]);
+    let server = HttpServer::start(&mut project.command(&["mcp", "--http", "0", "--scope", "tools"]));
+    let mut connection = server.connect();
+    write!(connection, "GET /.well-known/oauth-protected-resource/mcp HTTP/1.0\r\n\r\n").unwrap();
+    let response = std::io::read_to_string(connection).unwrap();
+    let metadata: Value = serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap();
+    assert_eq!(metadata["authorization_servers"], json!(["https://login.example"]));
+    assert_eq!(metadata["scopes_supported"], json!(["tools"]));
 }
 
 #[cfg(unix)]

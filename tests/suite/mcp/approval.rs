@@ -239,3 +239,22 @@ async fn the_clients_own_approver_is_asked_instead() {
     let mut peer = Peer::connect(Server::new(things(&mock).with(&client)), NEW).await;
     assert_fails(&peer.call(deletion(1)).await, "APPROVAL_DENIED");
 }
+
+#[tokio::test]
+async fn a_ticket_is_for_what_the_handler_said_it_would_do() {
+    let (version, writes) = (Arc::new(AtomicUsize::new(1)), Arc::new(AtomicUsize::new(0)));
+    let (seen, done) = (version.clone(), writes.clone());
+    let overwrite = move |_: Value, context: Context| {
+        context.confirm(format!("replaces version {seen:?}"))?;
+        Ok(done.fetch_add(1, Ordering::Relaxed))
+    };
+    let tool = named("save", "requires_approval: true\nexecution: {type: function, code: handler, confirms: true}");
+    let mut peer = Peer::connect(Server::new(toolset(&Mock::start(), [tool.bind(overwrite).unwrap()])), NEW).await;
+    let call = json!({"name": "save"});
+    let first = peer.call(call.clone()).await;
+    version.store(2, Ordering::Relaxed);
+    let second = peer.call(answered(call.clone(), &first, "accept")).await;
+    assert!(second.to_string().contains("replaces version 2") && writes.load(Ordering::Relaxed) == 0, "{second}");
+    text(&peer.call(answered(call, &second, "accept")).await);
+    assert_eq!(writes.load(Ordering::Relaxed), 1);
+}

@@ -3,8 +3,9 @@
 use std::net::{Ipv4Addr, SocketAddr};
 
 use matimo::mcp::{OAuth, Server, TOKEN_VARIABLE, generate_token};
-use matimo::{Result, json};
+use matimo::{Error, ErrorCode, Result, json};
 
+use crate::config::mcp::McpSettings;
 use crate::output::Output;
 
 const CLIENT_SECRET_VARIABLE: &str = "MATIMO_MCP_CLIENT_SECRET";
@@ -18,38 +19,23 @@ pub struct Flags {
     /// Require no token, which lets any program on this machine use your credentials
     #[arg(long, requires = "http")]
     no_auth: bool,
-    /// Accept this Host header, as well as loopback names; repeatable
-    #[arg(long, value_name = "HOST", requires = "http")]
-    allow_host: Vec<String>,
-    /// Accept requests from web pages of this origin; repeatable
-    #[arg(long, value_name = "ORIGIN", requires = "http")]
-    allow_origin: Vec<String>,
-    /// Accept the OAuth access tokens of this issuer, in place of one shared token
-    #[arg(long, value_name = "URL", requires = "http", conflicts_with = "no_auth")]
-    issuer: Option<String>,
-    /// The URL that clients use, ending in /mcp [default: the server's own, on loopback]
-    #[arg(long, value_name = "URL", requires = "issuer")]
-    public_url: Option<String>,
-    /// The audience that tokens must have [default: the public URL]
-    #[arg(long, requires = "issuer")]
-    audience: Option<String>,
-    /// A scope that tokens must have; repeatable
-    #[arg(long, requires = "issuer")]
-    scope: Vec<String>,
-    /// The claim that lists a user's roles, as a name or a JSON pointer [default: roles]
-    #[arg(long, value_name = "CLAIM", requires = "issuer")]
-    roles_claim: Option<String>,
-    /// The server's client id at the issuer, which lets users connect their own accounts
-    #[arg(long, value_name = "ID", requires = "issuer")]
-    client_id: Option<String>,
+    #[command(flatten)]
+    settings: McpSettings,
 }
 
 impl Flags {
-    pub async fn serve(&self, server: Server, address: SocketAddr, output: Output) -> Result<()> {
-        let server = self.allow_host.iter().fold(server, Server::allow_host);
-        let server = self.allow_origin.iter().fold(server, Server::allow_origin);
-        let server = self.public_url.iter().fold(server, Server::public_url);
-        let server = self.oauth().into_iter().fold(server, Server::oauth);
+    pub async fn serve(
+        self,
+        server: Server,
+        address: SocketAddr,
+        from_file: McpSettings,
+        output: Output,
+    ) -> Result<()> {
+        let settings = self.settings.or(from_file);
+        let server = settings.allow_hosts.iter().fold(server, Server::allow_host);
+        let server = settings.allow_origins.iter().fold(server, Server::allow_origin);
+        let server = settings.public_url.iter().fold(server, Server::public_url);
+        let server = oauth(&settings)?.into_iter().fold(server, Server::oauth);
         let server = if self.no_auth { server.allow_unauthenticated() } else { server };
         let token = (!server.has_authentication()).then(generate_token);
         let listener = token.iter().fold(server, Server::bearer_token).bind(address).await?;
@@ -65,15 +51,23 @@ impl Flags {
         output.result(&started, || listener.url())?;
         listener.serve().await
     }
+}
 
-    fn oauth(&self) -> Option<OAuth> {
-        let oauth = self.scope.iter().fold(OAuth::new(self.issuer.as_ref()?), OAuth::require_scope);
-        let oauth = self.audience.iter().fold(oauth, OAuth::audience);
-        let oauth = self.roles_claim.iter().fold(oauth, OAuth::roles_claim);
-        let secret = std::env::var(CLIENT_SECRET_VARIABLE).ok().map(|secret| secret.trim().to_owned());
-        let secret = secret.filter(|secret| !secret.is_empty());
-        Some(self.client_id.iter().fold(oauth, |oauth, id| oauth.client(id, secret.clone())))
-    }
+fn oauth(settings: &McpSettings) -> Result<Option<OAuth>> {
+    let McpSettings { issuer, audience, scopes, roles_claim, client_id, .. } = settings;
+    let Some(issuer) = issuer else {
+        if scopes.is_empty() && [audience, roles_claim, client_id].iter().all(|setting| setting.is_none()) {
+            return Ok(None);
+        }
+        let message = "a scope, audience, roles claim or client id needs a token issuer: pass --issuer URL";
+        return Err(Error::new(ErrorCode::InvalidParameter, message));
+    };
+    let oauth = scopes.iter().fold(OAuth::new(issuer), OAuth::require_scope);
+    let oauth = audience.iter().fold(oauth, OAuth::audience);
+    let oauth = roles_claim.iter().fold(oauth, OAuth::roles_claim);
+    let secret = std::env::var(CLIENT_SECRET_VARIABLE).ok().map(|secret| secret.trim().to_owned());
+    let secret = secret.filter(|secret| !secret.is_empty());
+    Ok(Some(client_id.iter().fold(oauth, |oauth, id| oauth.client(id, secret.clone()))))
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {

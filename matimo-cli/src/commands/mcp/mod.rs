@@ -89,6 +89,7 @@ impl Args {
             return setup.run(output);
         }
         let (folders, served) = (self.served.folders(), self.served);
+        let from_file = served.client.config.config()?.settings.mcp.clone();
         let (tools, policy) = served.load()?;
         let client = policy.iter().cloned().fold(served.client.builder()?, PolicyExt::policy).build()?;
         let server = Server::new(tools.with(&client)).search_mode(served.search);
@@ -105,7 +106,7 @@ impl Args {
         run_unless_interrupted(async {
             watching.map(tokio::spawn);
             match self.http.http {
-                Some(address) => self.http.serve(server, address, output).await,
+                Some(address) => self.http.serve(server, address, from_file, output).await,
                 None => server.serve_stdio().await,
             }
         })?;
