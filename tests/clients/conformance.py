@@ -40,9 +40,9 @@ def write_tools(folder):
             "execution": {"type": "http", "method": "GET", "url": f"{origin}/{name}?message={{message}}"},
         }
         (folder / f"{name}.yaml").write_text(json.dumps(definition))
-    execution = {"type": "function", "code": "handler"}
-    definition = {"name": "test_tool_with_progress", "description": "Reports progress.", "execution": execution}
-    (folder / "progress.yaml").write_text(json.dumps(definition))
+    for name in ["test_tool_with_progress", "test_trigger_tool_change"]:
+        definition = {"name": name, "description": "A handler.", "execution": {"type": "function", "code": "handler"}}
+        (folder / f"{name}.yaml").write_text(json.dumps(definition))
 
 
 def write_skill(folder):
