@@ -10,7 +10,7 @@ use crate::approval::Approver;
 use crate::auth::{Credentials, Given};
 use crate::call_info::{CallInfo, Caller};
 use crate::client::Client;
-use crate::error::{Error, ErrorCode, Question, Result};
+use crate::error::{Effect, Error, ErrorCode, Question, Result};
 use crate::execute::{self, Exchange, Request, Signer};
 use crate::render::CommandLine;
 use crate::reply::{Output, Response};
@@ -73,8 +73,10 @@ pub(crate) struct Inner {
 pub(crate) struct State {
     /// The secrets of the handler's own steps, which its result and errors must not show either.
     pub step_secrets: Mutex<Vec<Secret>>,
-    /// A step that is not safe to repeat has taken effect, or may have.
+    /// A step, request or program that writes has taken effect, or may have.
     pub has_written: AtomicBool,
+    /// One of those was a step that is not idempotent, so the handler must not start again.
+    pub is_unrepeatable: AtomicBool,
     pub cancelled: AtomicBool,
     pub is_stored_data: AtomicBool,
 }
@@ -128,7 +130,7 @@ impl Context {
     ///
     /// # Errors
     /// Unless the call is approved. Return the error at once: the approver is then asked, and the
-    /// handler runs again from its start.
+    /// handler runs again from its start. After a step that is not idempotent, the call fails instead.
     pub fn require_approval(&self, reason: impl Into<String>) -> Result<()> {
         let reason = reason.into();
         if self.is_approved() { Ok(()) } else { Err(Error::asking(reason.clone(), Question::Wanted(reason))) }
@@ -195,7 +197,8 @@ impl Context {
     /// # Errors
     /// As for an HTTP tool.
     pub async fn send(&self, request: Request) -> Result<Response> {
-        if !request.is_read() {
+        let writes = !request.is_read();
+        if writes {
             self.permit_write("a request that writes")?;
         }
         let (config, Inner { call, state, .. }) = (self.0.client.config(), &*self.0);
@@ -203,7 +206,11 @@ impl Context {
         let sign: &Signer<'_> = &|request| Box::pin(config.hooks.sign(call, request, &state.step_secrets));
         let mut exchange = Exchange::new(&config.network, self.0.credentials.redactor(), self.remaining());
         exchange.signer = (!config.hooks.signers.is_empty()).then_some(sign);
-        request.send(exchange).await.and_then(|output| self.respond(output))
+        let outcome = request.send(exchange).await;
+        if writes {
+            self.note_write(&outcome, false);
+        }
+        self.respond(outcome?)
     }
 
     /// Runs a program as a command tool does: with no shell, no stdin and a minimal environment,
@@ -228,8 +235,9 @@ impl Context {
         self.permit_write("a program")?;
         let argv = [&[program.to_owned()], args].concat();
         let line = CommandLine { argv, cwd: cwd.map(str::to_owned), env: Vec::new() };
-        let output = execute::command::run(line, timeout, self.0.credentials.redactor(), |text| text).await?;
-        self.respond(output)
+        let outcome = execute::command::run(line, timeout, self.0.credentials.redactor(), |text| text).await;
+        self.note_write(&outcome, false);
+        self.respond(outcome?)
     }
 
     fn remaining(&self) -> Duration {
@@ -249,6 +257,14 @@ impl Context {
         let Review::Describing = self.0.review else { return Ok(()) };
         let message = format!("the handler of `{}` started {what} before it called `confirm`", self.0.tool.name());
         Err(Error::new(ErrorCode::InvalidSchema, message))
+    }
+
+    /// Remembers something that writes, unless it failed with no effect.
+    pub(crate) fn note_write(&self, outcome: &Result<Output>, is_unrepeatable: bool) {
+        if outcome.as_ref().err().is_none_or(|error| error.effect() != Effect::None) {
+            self.0.state.has_written.store(true, Ordering::Relaxed);
+            self.0.state.is_unrepeatable.fetch_or(is_unrepeatable, Ordering::Relaxed);
+        }
     }
 
     pub(crate) fn keep_secrets(&self, secrets: &[Secret]) {

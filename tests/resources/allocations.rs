@@ -51,6 +51,6 @@ fn a_call_stays_within_its_allocations() {
         let call = tools.execute("post_message", json!({"channel": "general", "text": "hi"}));
         assert_eq!(runtime.block_on(call).unwrap().raw(), r#"{"ts":"1"}"#);
     });
-    // These include hyper's.
-    assert!(typed <= 39 && by_name <= 41, "{typed} allocations for a typed call, and {by_name} by name");
+    // These include reqwest's and hyper's.
+    assert!(typed <= 90 && by_name <= 90, "{typed} allocations for a typed call, and {by_name} by name");
 }

@@ -187,6 +187,19 @@ async fn a_handler_that_fails_after_a_write_says_so() {
     assert_eq!(error.effect(), Effect::Unknown);
 }
 
+#[tokio::test]
+async fn a_handler_that_asks_after_a_write_does_not_write_again() {
+    let server = Server::start();
+    let outer = function("").bind(async |_: Value, context: Context| -> Result<()> {
+        context.call(typed(1)).await?;
+        context.require_approval("it is late")
+    });
+    let client = client(&server).approver(|_| async { true }).build().unwrap();
+    let error = failure(outer.unwrap().execute(json!({})).with(&client).await, ErrorCode::InvalidSchema);
+    assert_eq!(error.effect(), Effect::Unknown);
+    server.only();
+}
+
 #[test]
 fn a_principal_is_offered_only_their_tools() {
     let server = Server::start();

@@ -78,3 +78,20 @@ async fn an_optional_key_never_lets_a_write_be_repeated_without_one() {
     tool(&server, &format!("{start}, body: {{key: '{{idempotency_key}}'}}}}")).execute(json!({})).await.unwrap_err();
     server.only();
 }
+
+#[tokio::test]
+async fn a_write_that_may_have_run_says_so_and_is_not_sent_again() {
+    let partial = r#"{"data": {"a": {"id": 1}, "b": null}, "errors": [{"message": "Throttled"}]}"#;
+    for (keys, reply) in [
+        ("graphql: 'mutation { a { id } b { id } }'", Reply::json(partial)),
+        ("success_when: {pointer: /ok, equals: true}", Reply::bytes("text/html", "<p>Saved</p>")),
+        ("body: {a: 1}", Reply::empty(302).header("location", "/orders/7")),
+    ] {
+        let server = Server::replying([reply]);
+        let rules =
+            "error_handling: {retry: 2, initial_delay_ms: 1, errors: [{contains: throttled, means: throttled}]}";
+        let write = tool(&server, &format!("{rules}\nexecution: {{type: http, method: POST, url: MOCK/x, {keys}}}"));
+        assert_eq!(write.execute(json!({})).await.unwrap_err().effect(), Effect::Unknown, "{keys}");
+        server.only();
+    }
+}

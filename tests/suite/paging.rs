@@ -183,6 +183,8 @@ async fn a_listing_never_ends_early_in_silence() {
         (CURSOR, &[first, r#"{"i": [], "errors": [{"code": 7}]}"#], "reports an error"),
         (CURSOR, &[first, r#"{"t": 6, "status": "FAILED"}"#], "reports an error"),
         (CURSOR, &[first, r#"{"reason": "quota"}"#], "nothing else in common"),
+        (CURSOR, &[first, ""], "is blank"),
+        (CURSOR, &[first, "null"], "is blank"),
         (CURSOR, &[r#"{"message": "Bad credentials"}"#], "reports an error"),
         (CURSOR, &[r#"{"data": {"rows": [1]}}"#], "no array of items at `/i`"),
         (CURSOR, &["[1, 2]"], "no array of items at `/i`"),

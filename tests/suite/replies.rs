@@ -199,3 +199,19 @@ async fn a_reply_past_the_limit_is_refused_even_when_compressed() {
         assert!(failure(get(reply).await, ErrorCode::ExecutionFailed).message().contains("50 MiB"));
     }
 }
+
+#[tokio::test]
+async fn a_login_page_is_no_graphql_result_and_no_form_of_a_union() {
+    let forms = "[{type: object, required: [a], properties: {a: {type: string}}}, {type: array}]";
+    let graphql = "execution: {type: http, method: POST, url: MOCK/x, graphql: '{ a }'}";
+    let union = format!("output_schema: {{oneOf: {forms}}}\nexecution: {{type: http, method: GET, url: MOCK/x}}");
+    let page = || Reply::bytes("text/html", "<html>Sign in</html>");
+    for (yaml, reply) in [
+        (graphql, page()),
+        (graphql, Reply::json(r#"{"message": "Forbidden"}"#)),
+        (graphql, Reply::empty(200)),
+        (union.as_str(), page()),
+    ] {
+        failure(tool(&Server::replying([reply]), yaml).execute(json!({})).await, ErrorCode::UnexpectedReply);
+    }
+}

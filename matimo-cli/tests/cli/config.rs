@@ -46,7 +46,7 @@ fn a_mistake_is_shown_at_its_line_and_nothing_is_sent() {
     let server = Server::start();
     for (text, expected) in [
         ("\nstoer = 'memory:'", &["unknown key `stoer`", "matimo.toml:2:1", "did you mean `store`?"][..]),
-        ("[limits]\ncalls = 1", &["unknown key `limits`", "write one of `version`, `store`"]),
+        ("[limits]\ncalls = 1", &["unknown key `limits`", "write one of `version`", "`store`"]),
         ("store = 5", &["expected a string", "matimo.toml:1:9"]),
         ("store = 'memory:'\nstore = 'memory:'", &["duplicate key", "matimo.toml:2:1"]),
         ("store = redis://:hunter2@localhost", &["matimo.toml:1:"]),

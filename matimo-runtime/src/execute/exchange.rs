@@ -158,7 +158,7 @@ impl<'a> Exchange<'a> {
             let sent = send::send(&self.network.pools, ready, route, reuses_connections, self.deadline);
             let outcome = sent.instrument(span.clone()).await;
             telemetry::end_http_span(&span, outcome.as_ref().map(Response::status).map_err(|failure| &failure.error));
-            let is_repeatable = self.is_repeatable || request.is_read();
+            let is_repeatable = self.is_repeatable || (self.definition.is_none() && request.is_read());
             match outcome {
                 Err(failure) if failure.on_stale_connection && is_repeatable && reuses_connections => {
                     reuses_connections = false;

@@ -15,12 +15,13 @@ const MESSAGE_BYTES: usize = 1_000;
 
 /// Passes a reply that succeeded, and turns any other into an error that keeps its status and body.
 pub(super) fn judge(mut output: Output, definition: Option<&Definition>, redactor: Redactor<'_>) -> Result<Output> {
-    let success_when = definition.and_then(|definition| match &definition.execution {
-        Execution::Http(http) => {
-            http.graphql_success.as_ref().filter(|test| !passes(test, output.body.raw())).or(http.success_when.as_ref())
-        }
+    let http = definition.and_then(|definition| match &definition.execution {
+        Execution::Http(http) => Some(&**http),
         _ => None,
     });
+    let failed_graphql =
+        http.and_then(|http| http.graphql_success.as_ref()).filter(|test| !passes(test, output.body.raw()));
+    let success_when = failed_graphql.or(http.and_then(|http| http.success_when.as_ref()));
     let status = output.status;
     let is_2xx = (200..300).contains(&status);
     if is_2xx && success_when.is_none_or(|test| passes(test, output.body.raw())) {
@@ -39,7 +40,12 @@ pub(super) fn judge(mut output: Output, definition: Option<&Definition>, redacto
         401 | 403 => ErrorCode::AuthFailed,
         _ => ErrorCode::ExecutionFailed,
     };
+    let is_unreadable = is_2xx && meant == status && !json_text::is_valid(body);
+    // Many frameworks answer a form that they have accepted with a 302.
+    let may_have_run =
+        is_unreadable || (failed_graphql.is_some() && has_partial_data(body)) || matches!(status, 301..=303);
     let summary = match status {
+        _ if is_unreadable => "the reply is not JSON, so it does not report a success".to_owned(),
         _ if is_2xx => "the service reported a failure".to_owned(),
         300..400 if output.headers.contains_key(LOCATION) => {
             format!("HTTP {status}, a redirect that this request may not follow")
@@ -58,11 +64,16 @@ pub(super) fn judge(mut output: Output, definition: Option<&Definition>, redacto
         _ if is_listed => Repeat::IfIdempotent,
         _ => Repeat::Never,
     };
+    let repeat = if may_have_run && repeat == Repeat::Safely { Repeat::IfIdempotent } else { repeat };
     // A gateway answers 502, 503 or 504 whether or not the service behind it did the work.
-    let effect = if meant >= 500 && !matches!(meant, 501 | 505 | 511) { Effect::Unknown } else { Effect::None };
+    let effect = if may_have_run || (meant >= 500 && !matches!(meant, 501 | 505 | 511)) {
+        Effect::Unknown
+    } else {
+        Effect::None
+    };
     let mut error =
         Error::new(code, message).with_effect(effect).with_repeat(repeat).with_status(status).with_body(body);
-    error.0.unauthorized = meant == 401;
+    error.0.unauthorized = meant == 401 && (!may_have_run || definition.is_some_and(Definition::is_repeatable));
     if meant != status {
         error = error.with_detail("treatedAs", meant);
     }
@@ -70,6 +81,12 @@ pub(super) fn judge(mut output: Output, definition: Option<&Definition>, redacto
         Some(delay) => error.with_retry_after(delay),
         None => error,
     })
+}
+
+/// Whether some of a GraphQL operation's fields ran, though others failed.
+fn has_partial_data(body: &str) -> bool {
+    json_text::pointer(body, "/data")
+        .is_some_and(|data| json_text::entries(data).iter().any(|(_, value)| *value != "null"))
 }
 
 fn passes(test: &SuccessWhen, body: &str) -> bool {

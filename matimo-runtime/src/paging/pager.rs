@@ -13,6 +13,8 @@ use crate::pipeline::{self, Arguments, Invocation};
 use crate::reply::{PagePlace, Reply};
 use crate::util::BoxFuture;
 
+const NO_CONTENT: u16 = 204;
+
 const DEFAULT_MAX_PAGES: usize = 10_000;
 
 /// The paging itself, which is the same for all tools.
@@ -72,6 +74,10 @@ impl Pager {
         if let Some(page) = Page::of(&reply) {
             let stopped =
                 |reason| reply.unexpected(format!("stopped paging through `{}`: {reason}", reply.tool.name()));
+            let is_blank = matches!(reply.body.raw().trim(), "" | "null") && reply.status != NO_CONTENT;
+            if is_blank && !self.progress.last_keys.is_empty() {
+                return Poll::Ready(Some(Err(stopped("a reply is blank, where a page was promised".to_owned()))));
+            }
             let repeated = self.progress.accept(&page, reply.body.raw()).map_err(stopped)?;
             // The page's items are given first, and then the error.
             let items_before = self.progress.items_before(&page, repeated);

@@ -189,6 +189,13 @@ impl Job {
                 }
                 return Ok(Output::json(json));
             }
+            Ok(Ok(Err(error)))
+                if matches!(error.0.question.as_deref(), Some(Question::Wanted(_)))
+                    && context.0.state.is_unrepeatable.load(Ordering::Relaxed) =>
+            {
+                let message = format!("the handler of `{}` asked for approval after a step that wrote", tool.name());
+                Error::new(ErrorCode::InvalidSchema, message)
+            }
             Ok(Ok(Err(error))) => error,
             Ok(Err(panic)) => {
                 let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());

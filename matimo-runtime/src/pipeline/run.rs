@@ -1,7 +1,6 @@
 //! The steps of a call, in order.
 
 use std::pin::pin;
-use std::sync::atomic::Ordering;
 
 use matimo_spec::Execution;
 use tracing::Instrument;
@@ -107,8 +106,9 @@ impl Job {
         let Self { setup: Setup { tool, call, options, .. }, credentials, record, .. } = self;
         if let Some(parent) = &options.parent {
             parent.keep_secrets(credentials.secrets());
-            let may_have_written = outcome.as_ref().err().is_none_or(|error| error.effect() != Effect::None);
-            parent.0.state.has_written.fetch_or(may_have_written && !tool.definition().idempotent, Ordering::Relaxed);
+            if !tool.definition().read_only {
+                parent.note_write(&outcome, !tool.definition().idempotent);
+            }
         }
         let result = match outcome {
             Err(error) => Err(error.for_tool(tool.definition()).redacted(&credentials.redactor())),

@@ -1,7 +1,7 @@
 //! Finding the replies that only pass for a success.
 
 use encoding_rs::Encoding;
-use matimo_spec::{Definition, Kind};
+use matimo_spec::{Definition, Execution, Kind};
 use reqwest::header::{CONTENT_ENCODING, HeaderMap};
 use serde::de::IgnoredAny;
 
@@ -16,6 +16,13 @@ const PARTIAL_CONTENT: u16 = 206;
 pub(super) fn problem(status: u16, headers: &HeaderMap, body: &Body, definition: &Definition) -> Option<String> {
     if let Some(coding) = remaining_coding(headers).filter(|_| !matches!(body, Body::Empty)) {
         return Some(format!("has the content coding `{coding:.40}`, which can't be undone"));
+    }
+    let is_graphql = matches!(&definition.execution, Execution::Http(http) if http.graphql_success.is_some());
+    if is_graphql
+        && definition.events().is_none()
+        && json_text::pointer(body.raw(), "/data").is_none_or(|it| it == "null")
+    {
+        return Some("has no `data`, so it is not the result of a GraphQL operation".to_owned());
     }
     let output = definition.output.as_ref().map(|output| &definition.resolve(output).kind);
     let declared = structure(definition);
@@ -60,10 +67,16 @@ pub(super) fn problem(status: u16, headers: &HeaderMap, body: &Body, definition:
     }
 }
 
-/// The type of the output, if it is declared as an object or an array.
+/// The type of the output, if it is declared as an object, an array or a union of those.
 pub(crate) fn structure(definition: &Definition) -> Option<&Kind> {
-    let kind = &definition.resolve(definition.output.as_ref()?).kind;
-    matches!(kind, Kind::Object(_) | Kind::Map(_) | Kind::Array(_)).then_some(kind)
+    let is_structure = |kind: &Kind| matches!(kind, Kind::Object(_) | Kind::Map(_) | Kind::Array(_));
+    match &definition.resolve(definition.output.as_ref()?).kind {
+        Kind::Union(forms) => {
+            let mut kinds = forms.iter().map(|form| &definition.resolve(form).kind);
+            kinds.next().filter(|first| is_structure(first) && kinds.all(is_structure))
+        }
+        kind => is_structure(kind).then_some(kind),
+    }
 }
 
 /// The HTTP client takes the header away when it undoes a coding. Some servers put a charset there.

@@ -1,7 +1,7 @@
 //! What stands in for a secret, and recognizing it when it comes back.
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
 use serde_json::Value;
 
 /// The mask in errors and previews.
@@ -44,6 +44,11 @@ pub(crate) fn mask_in_argument(argument: &Value) -> Option<String> {
 
 /// A file is read and written in base64, where its mask can't be seen.
 fn in_base64(text: &str) -> Option<String> {
-    ENCODED_OPENINGS.iter().find(|opening| text.contains(**opening))?;
-    find_mask(&String::from_utf8_lossy(&STANDARD.decode(text).ok()?)).map(str::to_owned)
+    let may_be_wrapped =
+        text.contains('\n') && text.bytes().all(|it| it.is_ascii_alphanumeric() || b"+/-_=\r\n".contains(&it));
+    if !may_be_wrapped && !ENCODED_OPENINGS.iter().any(|opening| text.contains(opening)) {
+        return None;
+    }
+    let standard = text.replace(['\r', '\n', '='], "").replace('-', "+").replace('_', "/");
+    find_mask(&String::from_utf8_lossy(&STANDARD_NO_PAD.decode(standard).ok()?)).map(str::to_owned)
 }

@@ -112,6 +112,9 @@ fn a_url_shows_only_its_host() {
         ("postgres://me:p/a@ss@db/app", "postgres://***@db/***"),
         ("https://example.com/to/ada@example.com", "https://example.com/***"),
         ("example.com/hooks/abc", "example.com/***"),
+        ("app:s3cret@tcp(db:3306)/shop", "***@tcp(db:3306)/***"),
+        ("postgres://me:cGFzcw==@db", "postgres://***@db"),
+        ("ada@example.com", "ada@example.com"),
     ] {
         assert_eq!(shown_setting(url, true), shown);
     }
@@ -119,4 +122,26 @@ fn a_url_shows_only_its_host() {
     let echo = "/rest/api/2/s3cret-value/x";
     assert_eq!(masked(Redactor::for_data(&secrets), echo), "/rest/api/2/[redacted:URL]/x");
     assert_eq!(masked(Redactor::for_errors(&secrets), echo), "***/x");
+}
+
+#[test]
+fn a_connection_string_hides_its_password() {
+    for value in [
+        "host=db user=app password=hunter2-42",
+        "Server=db;User Id=app@db;Password=hunter2-42",
+        "Server=tcp:db;User Id=app@db;Password='hunter2-42'",
+        "jdbc:sqlserver://db:1433;user=app;password={hunter2-42}",
+    ] {
+        assert_eq!(shown_setting(value, true), "***");
+        let secrets = url_secrets("DB_URL", value, true);
+        assert_eq!(masked(Redactor::for_data(&secrets), "with hunter2-42"), "with [redacted:DB_URL]", "{value}");
+    }
+}
+
+#[test]
+fn a_mask_is_found_in_base64_that_is_unpadded_or_wrapped() {
+    let encoded = URL_SAFE.encode("???>>> [redacted:KEY] and so on");
+    for text in [encoded.trim_end_matches('=').to_owned(), format!("{}\r\n{}\n", &encoded[..16], &encoded[16..])] {
+        assert_eq!(mask_in_argument(&json!(text)).as_deref(), Some("[redacted:KEY]"), "{text}");
+    }
 }

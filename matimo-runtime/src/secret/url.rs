@@ -1,4 +1,5 @@
-//! The secrets that a URL can carry: its user name and password, its path and its query.
+//! The secrets that a URL can carry: its user name and password, its path and its query. A
+//! database's connection string goes by the same names, so it is read here too.
 
 use std::ops::Range;
 
@@ -16,7 +17,8 @@ pub(crate) fn url_password(url: &str) -> Option<Range<usize>> {
 fn user_info(url: &str) -> Option<Range<usize>> {
     // A password may hold an unescaped `/` or `@`, so it runs to the last `@`.
     let end = url.rfind('@')?;
-    let start = url[..end].find("://")? + 3;
+    // Without a scheme, only a `:` tells `user:password@host` from an email address.
+    let start = url[..end].find("://").map(|at| at + 3).or_else(|| url[..end].contains(':').then_some(0))?;
     let user = url[start..end].split(':').next()?;
     (!user.contains(['/', '?', '#'])).then_some(start..end)
 }
@@ -27,9 +29,32 @@ fn after_host(url: &str) -> &str {
     url[host..].find(['/', '?', '#']).map_or("", |start| &url[host + start..])
 }
 
+/// Whether there are `key=value` pairs where a URL has its host, as in `host=db password=…`.
+fn is_connection_string(value: &str) -> bool {
+    let head = &value[..value.len() - after_host(value).len()];
+    let before_password =
+        user_info(value).map_or(0..0, |it| it.start..url_password(value).map_or(it.end, |it| it.start));
+    let host = user_info(value).map_or(0, |it| it.end);
+    head[host..].contains('=') || value[before_password].contains('=')
+}
+
+/// The values of a connection string's pairs whose keys name a secret.
+fn secret_pairs(value: &str) -> impl Iterator<Item = &str> {
+    let separator = if value.contains(';') { ';' } else { ' ' };
+    value.split(separator).filter_map(|pair| {
+        let (key, value) = pair.split_once('=')?;
+        let key = key.to_ascii_lowercase();
+        let is_secret = ["pass", "pwd", "key", "secret", "token"].iter().any(|word| key.contains(word));
+        is_secret.then(|| value.trim().trim_matches(['\'', '"', '{', '}'])).filter(|value| !value.is_empty())
+    })
+}
+
 /// A setting as a preview shows it: without a URL's user name and password and, if `hides_path`,
 /// without what follows its host.
 pub(crate) fn shown_setting(value: &str, hides_path: bool) -> String {
+    if hides_path && is_connection_string(value) {
+        return MASK.to_owned();
+    }
     let mut shown = value.to_owned();
     let rest = after_host(value);
     if hides_path && rest.len() > 1 {
@@ -45,6 +70,9 @@ pub(crate) fn shown_setting(value: &str, hides_path: bool) -> String {
 pub(crate) fn url_secrets(name: &str, value: &str, hides_path: bool) -> Vec<Secret> {
     let decoded = |text: &str| Secret::from(percent_decode_str(text).decode_utf8_lossy());
     let mut secrets = Vec::new();
+    if hides_path && is_connection_string(value) {
+        secrets.extend([value].into_iter().chain(secret_pairs(value)).map(|part| Secret::from(part).named(name)));
+    }
     match user_info(value).map(|range| &value[range]).map(|info| info.split_once(':').unwrap_or((info, ""))) {
         Some((key, "")) => secrets.push(decoded(key).named(name)),
         Some((user, password)) => {

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use serde_json::{Number, Value};
 
 use super::draft::{Bound, Draft, Type};
-use crate::{Kind, Schema, Types, validate};
+use crate::{Kind, Pattern, Schema, Types, validate};
 
 /// The values other than `null` that every enum lists: empty if there is no enum, and `None` if
 /// they have none in common.
@@ -50,7 +50,7 @@ pub(super) fn constrain(schema: &mut Schema, stated: Type, drafts: &[&Draft], ch
     schema.is_const = schema.choices.len() == 1 && drafts.iter().any(|draft| draft.is_const);
     schema.format = format.map(str::to_owned);
     if schema.kind == Kind::String {
-        schema.pattern = drafts.iter().rev().find_map(|draft| draft.pattern.clone());
+        schema.pattern = Pattern::all(drafts.iter().filter_map(|draft| draft.pattern.as_ref()));
     }
     if schema.kind != Kind::Binary {
         let bounds = drafts.iter().flat_map(|draft| &draft.bounds);

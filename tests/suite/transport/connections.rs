@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use matimo::{Effect, ErrorCode};
+use matimo::{Effect, ErrorCode, Tool, json};
 use tokio::io::{AsyncWriteExt, BufReader};
 
 use super::{Log, call, configured, listen, read_head};
@@ -39,6 +39,17 @@ async fn an_idempotent_request_is_resent_once_when_a_reused_connection_was_close
         assert_eq!(effect, (!is_resent).then_some(Effect::Unknown), "{method}");
         assert_eq!(heads.lock().unwrap().len() - before, if is_resent { 2 } else { 1 }, "{method}");
     }
+}
+
+#[tokio::test]
+async fn a_get_that_is_declared_to_write_is_not_resent() {
+    let ((url, heads), client) = (closing_after(1).await, configured(|builder| builder));
+    call(&client, "GET", &url).await.unwrap();
+    tokio::time::sleep(Duration::from_millis(50)).await;
+    let keys = "name: t\ndescription: A tool.\nread_only: false\nidempotent: false";
+    let write = Tool::from_yaml(&format!("{keys}\nexecution: {{type: http, method: GET, url: '{url}'}}")).unwrap();
+    assert_eq!(write.execute(json!({})).with(&client).await.unwrap_err().effect(), Effect::Unknown);
+    assert_eq!(heads.lock().unwrap().len(), 2);
 }
 
 #[tokio::test]

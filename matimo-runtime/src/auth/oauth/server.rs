@@ -229,7 +229,9 @@ impl Channel {
             (Ok(_), Some(reason)) if reply["access_token"].is_null() => Some(refused(reason)),
             (Ok(_), _) => None,
         };
-        let is_invalid_grant = reply["error"] == "invalid_grant";
+        // RFC 6749 has the first. The others are what some services send instead.
+        let is_invalid_grant = ["invalid_grant", "bad_refresh_token", "invalid_refresh_token"]
+            .contains(&reply["error"].as_str().unwrap_or_default());
         *unpoisoned(self.failure.lock()) = error.clone().map(|error| Failure { error, is_invalid_grant });
         let status = match error {
             Some(error) if reason.is_none() || error.is_retryable() => return Err(error),

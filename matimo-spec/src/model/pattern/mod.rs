@@ -31,6 +31,16 @@ impl Pattern {
         Ok(Self { source: source.to_owned(), compiled: OnceLock::new() })
     }
 
+    /// A pattern that matches where all of these do. With more look-aheads than one may have, it matches nothing.
+    pub fn all<'a>(patterns: impl Iterator<Item = &'a Self>) -> Option<Self> {
+        let sources: std::collections::BTreeSet<_> = patterns.map(Self::as_str).collect();
+        let source = match sources.len() {
+            1 => (*sources.first()?).to_owned(),
+            _ => format!("^{}", sources.iter().map(|source| translate::as_look_aheads(source)).collect::<String>()),
+        };
+        (!sources.is_empty()).then(|| Self { source, compiled: OnceLock::new() })
+    }
+
     /// The pattern as it was written.
     pub fn as_str(&self) -> &str {
         &self.source
@@ -58,6 +68,15 @@ fn compile(source: &str) -> Result<Conditions, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_one_of_several_patterns_applies() {
+        let patterns = ["^a", "z$|y$", "^(?!.*b).{3}$"].map(|source| Pattern::new(source).unwrap());
+        let all = Pattern::all(patterns.iter()).unwrap();
+        let texts = ["acz", "acy", "qcz", "acq", "abz", "accz"];
+        assert_eq!(texts.map(|text| all.is_match(text)), [true, true, false, false, false, false]);
+        assert_eq!(Pattern::all(patterns[..1].iter().chain(&patterns[..1])).unwrap().as_str(), "^a");
+    }
 
     #[test]
     fn a_pattern_means_what_it_does_in_ecma_262() {

@@ -35,6 +35,16 @@ pub(super) fn conditions(source: &str) -> Result<Vec<(String, bool)>, String> {
     Ok(conditions)
 }
 
+/// Look-aheads that hold at the start of a text in which the pattern matches.
+pub(super) fn as_look_aheads(source: &str) -> String {
+    let mut reader = Reader { rest: source, dot_takes_all: false };
+    if !reader.eat("^") || !(reader.rest.starts_with("(?=") || reader.rest.starts_with("(?!")) {
+        return format!(r"(?=[\s\S]*(?:{source}))");
+    }
+    while (reader.eat("(?=") || reader.eat("(?!")) && reader.sequence().is_ok() && reader.eat(")") {}
+    format!("{}(?={})", &source[1..source.len() - reader.rest.len()], reader.rest)
+}
+
 /// One element of a class, or what an escape stands for.
 enum Atom {
     Char(char),
