@@ -89,7 +89,7 @@ async fn a_write_that_may_have_run_says_so_and_is_not_sent_again() {
     ] {
         let server = Server::replying([reply]);
         let rules =
-            "error_handling: {retry: 2, initial_delay_ms: 1, errors: [{contains: throttled, means: throttled}]}";
+            format!("{RETRIES}errors: [{{contains: throttled, means: throttled}}]");
         let write = tool(&server, &format!("{rules}\nexecution: {{type: http, method: POST, url: MOCK/x, {keys}}}"));
         assert_eq!(write.execute(json!({})).await.unwrap_err().effect(), Effect::Unknown, "{keys}");
         server.only();
