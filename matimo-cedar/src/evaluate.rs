@@ -66,11 +66,10 @@ impl ToolPolicy {
     /// A private step, which no policy can name, needs no permit of its own. It can still be forbidden.
     pub fn new(file: &PolicyFile, definition: &Definition, is_private_step: bool) -> Self {
         let applying = file.applying_to(&definition.name);
-        let permit = || Policy::parse(Some(PolicyId::new(PARENTS_PERMIT)), "permit (principal, action, resource);");
-        let policies = applying
-            .clone()
-            .map(|checked| checked.policy.clone())
-            .chain(is_private_step.then(permit).and_then(Result::ok));
+        let permit =
+            || Policy::parse(Some(PolicyId::new(PARENTS_PERMIT)), "permit (principal, action, resource);").ok();
+        let policies =
+            applying.clone().map(|checked| checked.policy.clone()).chain(is_private_step.then(permit).flatten());
         let tool = entities::tool(definition);
         Self {
             policies: PolicySet::from_policies(policies).expect("the checker found the ids distinct"),

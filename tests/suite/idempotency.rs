@@ -88,8 +88,7 @@ async fn a_write_that_may_have_run_says_so_and_is_not_sent_again() {
         ("body: {a: 1}", Reply::empty(302).header("location", "/orders/7")),
     ] {
         let server = Server::replying([reply]);
-        let rules =
-            format!("{RETRIES}errors: [{{contains: throttled, means: throttled}}]");
+        let rules = format!("{RETRIES}errors: [{{contains: throttled, means: throttled}}]");
         let write = tool(&server, &format!("{rules}\nexecution: {{type: http, method: POST, url: MOCK/x, {keys}}}"));
         assert_eq!(write.execute(json!({})).await.unwrap_err().effect(), Effect::Unknown, "{keys}");
         server.only();
