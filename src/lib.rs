@@ -115,7 +115,7 @@ pub mod tools;
 pub use matimo_macros::expand_tools as __expand_tools;
 #[cfg(feature = "functions")]
 pub use matimo_macros::tool;
-#[cfg(feature = "mcp")]
+#[cfg(any(feature = "mcp", feature = "mcp-client"))]
 #[doc(inline)]
 pub use matimo_mcp as mcp;
 #[cfg(feature = "audit")]

@@ -68,3 +68,23 @@ macro_rules! include_tools {
         ));
     };
 }
+
+/// The handler that generated code gives an MCP tool.
+#[cfg(feature = "mcp-client")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __mcp_handler {
+    () => {
+        || $crate::__private::Handler::new($crate::mcp::call)
+    };
+}
+
+/// Says which feature an MCP tool needs.
+#[cfg(not(feature = "mcp-client"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __mcp_handler {
+    () => {
+        ::core::compile_error!("these tools call an MCP server: turn on matimo's feature `mcp-client` in Cargo.toml")
+    };
+}

@@ -21,6 +21,7 @@ pages! {
     #[cfg(feature = "testing")] testing "../docs/testing.md",
     #[cfg(feature = "mcp")] mcp "../docs/mcp.md",
     #[cfg(feature = "mcp-oauth")] mcp_users "../docs/mcp-users.md",
+    #[cfg(feature = "mcp-client")] mcp_client "../docs/mcp-client.md",
     #[cfg(feature = "builtin")] builtin "../docs/builtin.md",
     #[cfg(feature = "postgres")] postgres "../docs/postgres.md",
     agents "../docs/agents.md",

@@ -38,7 +38,7 @@ pub(crate) fn tool_shape(tools: &[&Definition]) -> Shape {
     let risks = tools.iter().filter_map(|tool| tool.risk.as_deref()).chain(["low", "medium", "high", "critical"]);
     Shape::record([
         ("name", Shape::text(tools.iter().map(|tool| tool.name.as_str()), true)),
-        ("kind", Shape::text(["http", "command", "function"], true)),
+        ("kind", Shape::text(["http", "command", "function", "mcp"], true)),
         ("method", Shape::text(Method::ALL.map(Method::as_str).into_iter().chain([""]), true)),
         ("read_only", Shape::Boolean),
         ("idempotent", Shape::Boolean),
@@ -66,6 +66,7 @@ pub(crate) fn tool(tool: &Definition) -> Entity {
     let (kind, method) = match &tool.execution {
         Execution::Http(http) => ("http", http.method.as_str()),
         Execution::Command(_) => ("command", ""),
+        Execution::Mcp(_) => ("mcp", ""),
         _ => ("function", ""),
     };
     let status = if tool.deprecated.is_some() {

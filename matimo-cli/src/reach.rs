@@ -1,6 +1,6 @@
 //! Where a tool's calls go, in words that can be shown and compared.
 
-use matimo_spec::{Definition, Execution, Part, Schema};
+use matimo_spec::{Definition, Execution, McpServer, Part, Schema};
 
 /// An origin made of several enums stops being spelled out at this many.
 const MAX_ORIGINS: usize = 1_000;
@@ -11,6 +11,13 @@ pub fn destinations(tool: &Definition) -> Vec<String> {
         Execution::Http(http) => http,
         Execution::Command(command) => return vec![format!("the program `{}`", command.program)],
         Execution::Function { .. } => return Vec::new(),
+        Execution::Mcp(mcp) => match &mcp.server {
+            McpServer::Http(http) => http,
+            McpServer::Stdio(command) => {
+                let line = command.args.iter().fold(command.program.clone(), |line, it| line + " " + &tool.spell(it));
+                return vec![format!("the MCP server `{line}`")];
+            }
+        },
     };
     let mut origins = vec![String::new()];
     for part in &http.origin.0 {

@@ -61,7 +61,7 @@ impl Selection {
     pub fn toolset(&self) -> Result<Toolset> {
         let (mut report, bundled) = self.gather()?;
         report.diagnostics.retain(|diagnostic| diagnostic.severity == Severity::Error);
-        let mut tools = Toolset::from_report(report)?;
+        let mut tools = matimo::mcp::bind_servers(Toolset::from_report(report)?);
         bundled.into_iter().try_for_each(|(_, tool)| tools.register(tool))?;
         Ok(tools)
     }

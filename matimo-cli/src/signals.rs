@@ -37,6 +37,7 @@ pub fn run_unless_interrupted<T>(work: impl Future<Output = Result<T>>) -> Resul
     });
     // A thread that is still reading the terminal must not hold up the exit.
     runtime.shutdown_background();
+    self::runtime()?.block_on(matimo::mcp::stop_servers());
     wait_for_cleanup()?;
     outcome
 }

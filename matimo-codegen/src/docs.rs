@@ -14,6 +14,7 @@ pub(crate) fn tool(definition: &Definition) -> String {
         Execution::Http(http) => format!("sends an HTTP {}", http.method.as_str()),
         Execution::Command(command) => format!("runs `{}`", command.program),
         Execution::Function { handler } => format!("is handled by `{handler}`"),
+        Execution::Mcp(mcp) => format!("calls `{}` on an MCP server", mcp.tool),
     };
     let mut text = format!("{}\n\nThe tool `{}` {action}.", definition.description, definition.name);
     let credentials: Vec<_> =

@@ -1,5 +1,6 @@
 //! One tool: a function, and in the module of the same name its definition.
 
+use matimo_spec::Execution;
 use matimo_spec::load::CheckedTool;
 
 use crate::embed::json_literal;
@@ -46,6 +47,9 @@ pub(crate) fn generate<'a>(
     if let Some(file) = &checked.handler {
         emit!(items, "#[path = {:?}]\n#[warn(dead_code)]\nmod handler;\n", file.to_string_lossy());
         embedded.push_str(".with_handler(|| __matimo::__private::Handler::new::<Params, Output, _>(handler::run))");
+    }
+    if matches!(definition.execution, Execution::Mcp(_)) {
+        embedded.push_str(".with_handler(__matimo::__mcp_handler!())");
     }
     emit!(items, "#[doc(hidden)]\npub static TOOL: __matimo::__private::Embedded = {embedded};\n");
     (function, items)

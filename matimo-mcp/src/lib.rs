@@ -9,9 +9,13 @@
 //! # }
 //! ```
 
+#[cfg(feature = "client")]
+mod client;
 #[cfg(feature = "server")]
 mod server;
 
+#[cfg(feature = "client")]
+pub use client::{bind_servers, call, list_tools, stop_servers};
 /// The SDK underneath, for [`Server::into_handler`].
 #[cfg(feature = "server")]
 pub use rmcp;

@@ -17,6 +17,7 @@ mod draft;
 mod filter;
 mod importer;
 mod json;
+pub mod mcp;
 mod media;
 mod multipart;
 mod names;

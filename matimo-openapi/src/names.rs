@@ -186,7 +186,7 @@ pub fn shorten(name: &str, room: usize) -> String {
     format!("{}_{digest}", whole_words.unwrap_or(&head[..head.len() - 1]).trim_end_matches('_'))
 }
 
-fn digest(text: &str) -> String {
+pub fn digest(text: &str) -> String {
     format!("{:06x}", crc32fast::hash(text.as_bytes()) >> 8)
 }
 

@@ -15,8 +15,8 @@ const MAX_INLINE_LEVELS: usize = 8;
 /// Writes the schemas of one file.
 pub struct SchemaWriter<'a> {
     types: &'a Types,
-    /// The way from the file to the folder of types: empty, or ending in `/`.
-    folder: String,
+    /// The way from the file to the folder of types: empty, or ending in `/`. `None` if the named types are the file's own.
+    folder: Option<String>,
     /// What the names of the file's own types start with.
     owner: &'a str,
     /// The file's own types.
@@ -25,7 +25,12 @@ pub struct SchemaWriter<'a> {
 
 impl<'a> SchemaWriter<'a> {
     pub fn new(types: &'a Types, folder: String, owner: &'a str) -> Self {
-        Self { types, folder, owner, definitions: IndexMap::new() }
+        Self { folder: Some(folder), ..Self::with_own_types(types, owner) }
+    }
+
+    /// A writer for a file that holds the named types itself, under `$defs`.
+    pub fn with_own_types(types: &'a Types, owner: &'a str) -> Self {
+        Self { types, folder: None, owner, definitions: IndexMap::new() }
     }
 
     pub fn schema(&mut self, schema: &Schema) -> Json {
@@ -37,7 +42,9 @@ impl<'a> SchemaWriter<'a> {
     }
 
     fn reference(&self, id: TypeId) -> Json {
-        self.types.get(id).map(|named| format!("{}{}#/$defs/{}", self.folder, file_name(named), named.name)).into()
+        let Some(named) = self.types.get(id) else { return Json::Null };
+        let file = self.folder.as_ref().map(|folder| format!("{folder}{}", file_name(named))).unwrap_or_default();
+        format!("{file}#/$defs/{}", named.name).into()
     }
 
     fn described(&mut self, schema: &Schema, field: &Field, level: usize) -> Json {

@@ -87,8 +87,11 @@ impl Handler {
         let found = client.config().handlers.get(tool.name()).or(tool.handler()).and_then(|it| it.downcast_ref());
         found.ok_or_else(|| {
             let file = match &tool.definition().execution {
-                Execution::Function { handler } => handler,
-                _ => "",
+                Execution::Function { handler } => handler.as_str(),
+                _ => {
+                    let advice = "pass its set to `matimo::mcp::bind_servers`, which needs the feature `mcp-client`";
+                    return Error::new(ErrorCode::FileNotFound, format!("`{}` is an MCP tool: {advice}", tool.name()));
+                }
             };
             let message = format!(
                 "`{}` has no handler: write `{file}` beside its definition and compile it in with `matimo_tools!`, \
@@ -123,7 +126,7 @@ impl Tool {
         P: DeserializeOwned + Send + 'static,
         O: Serialize + Send + 'static,
     {
-        if !matches!(self.definition().execution, Execution::Function { .. }) {
+        if !self.definition().execution.needs_handler() {
             let message = format!("`{}` is not a function tool, so it takes no handler", self.name());
             return Err(Error::new(ErrorCode::InvalidSchema, message));
         }

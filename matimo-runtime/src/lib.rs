@@ -28,6 +28,8 @@ mod hooks;
 mod json_text;
 #[cfg(feature = "logging")]
 mod logging;
+#[cfg(feature = "mcp-client")]
+mod mcp_endpoint;
 #[cfg(feature = "oauth")]
 pub mod oauth;
 #[cfg(feature = "paging")]
@@ -104,6 +106,8 @@ pub mod __private {
 
     pub use crate::embedded::{Embedded, EmbeddedType, Source, paged, paged_serde, toolset};
     pub use crate::handler::Handler;
+    #[cfg(feature = "mcp-client")]
+    pub use crate::mcp_endpoint::{Address, Endpoint};
     #[cfg(feature = "discover")]
     pub use crate::toolset::Pack;
     pub use crate::typed::*;

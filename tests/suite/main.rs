@@ -22,6 +22,8 @@ mod idempotency;
 mod login;
 #[cfg(feature = "mcp")]
 mod mcp;
+#[cfg(all(unix, feature = "mcp-client"))]
+mod mcp_client;
 mod mock;
 mod oauth;
 mod packs;

@@ -138,6 +138,7 @@ fn action(tool: &Tool) -> String {
             .iter()
             .fold(format!("run {}", command.program), |line, arg| line + " " + &definition.spell(arg)),
         Execution::Function { handler } => format!("call the handler in {handler}"),
+        Execution::Mcp(mcp) => format!("call {} on {}", mcp.tool, crate::reach::destinations(definition).join(", ")),
     }
 }
 

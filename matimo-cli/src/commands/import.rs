@@ -1,5 +1,7 @@
 //! `matimo import`.
 
+pub mod mcp;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -13,7 +15,9 @@ use crate::reach::destinations;
 #[derive(clap::Subcommand)]
 pub enum Format {
     /// Write a definition for each operation of an OpenAPI 3.0 or 3.1 description, or a Swagger 2.0 one.
-    Openapi(Args),
+    Openapi(Box<Args>),
+    /// Write a definition for each tool of an MCP server.
+    Mcp(Box<mcp::Args>),
 }
 
 #[derive(clap::Args)]
@@ -60,7 +64,16 @@ pub struct Args {
 
 impl Format {
     pub fn run(self, output: Output) -> Result<ExitCode> {
-        let Self::Openapi(Args {
+        match self {
+            Self::Openapi(args) => args.run(output),
+            Self::Mcp(args) => args.run(output),
+        }
+    }
+}
+
+impl Args {
+    fn run(self, output: Output) -> Result<ExitCode> {
+        let Self {
             spec,
             out,
             tags,
@@ -74,7 +87,7 @@ impl Format {
             output_fields,
             force,
             prune,
-        }) = self;
+        } = self;
         if spec.to_string_lossy().contains("://") {
             return Err(Error::failed("the description must be a file; download it first"));
         }
@@ -175,18 +188,23 @@ fn print_remarks(import: &Import, files: &[(PathBuf, Outcome)]) {
     }
 }
 
-/// The counts, and which credentials go where: a description decides that, and may be anyone's.
-fn summary(import: &Import, files: &[(PathBuf, Outcome)]) -> String {
+/// As in `, 2 created, 1 updated`.
+fn outcome_counts(files: &[(PathBuf, Outcome)]) -> String {
     let mut counts = BTreeMap::<_, usize>::new();
     for (_, outcome) in files {
         *counts.entry(word(*outcome)).or_default() += 1;
     }
+    counts.iter().map(|(word, count)| format!(", {count} {word}")).collect()
+}
+
+/// The counts, and which credentials go where: a description decides that, and may be anyone's.
+fn summary(import: &Import, files: &[(PathBuf, Outcome)]) -> String {
     let operations = counted(import.tools.len() + import.skipped.len(), "operation");
     let mut text = format!("{} of {operations} expressed", import.tools.len());
     if let types @ 1.. = import.files.files.len() - import.tools.len() {
         text += &format!(" with {}", counted(types, "shared type"));
     }
-    text.extend(counts.iter().map(|(word, count)| format!(", {count} {word}")));
+    text += &outcome_counts(files);
     let mut servers = BTreeMap::<_, BTreeSet<_>>::new();
     for tool in import.tools.iter().map(|tool| &tool.definition) {
         for origin in destinations(tool) {

@@ -12,6 +12,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 use url::Url;
 
+use super::import::mcp::stand_in;
 use super::run_until_interrupted;
 use crate::client::ClientFlags;
 use crate::output::{Output, printable};
@@ -58,6 +59,11 @@ impl Provider {
         }
         let client = self.client.builder()?.build()?;
         let chosen = self.selection.toolset().and_then(|tools| Login::find(&client, &tools, &self.provider));
+        // An MCP server's tools can't be imported until someone has signed in.
+        let chosen = chosen.or_else(|error| {
+            let stand_ins: matimo::Toolset = self.selection.roots.iter().filter_map(|root| stand_in(root)).collect();
+            Login::find(&client, &stand_ins, &self.provider).map_err(|_| error)
+        });
         let is_default = self.selection.roots.is_empty() && self.selection.packs.is_empty();
         match (chosen, matimo::tools::PACKS.iter().find(|(name, _)| *name == self.provider)) {
             (Err(error), Some((_, pack))) if is_default && error.code() != ErrorCode::InvalidSchema => {

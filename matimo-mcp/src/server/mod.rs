@@ -10,6 +10,7 @@ mod message;
 mod oauth;
 mod over_http;
 mod progress;
+mod relayed;
 mod reload;
 mod requester;
 mod result;

@@ -7,7 +7,7 @@ use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock, InputRequiredR
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 
-use super::verbatim;
+use super::{relayed, verbatim};
 
 const ROUNDED: &str = "The structured content could not hold every value exactly. Use the text above.";
 
@@ -59,13 +59,14 @@ pub fn success(reply: &Response, fields: Option<&[String]>, context: &RequestCon
         result.structured_content = structured_content;
         return result;
     }
-    let data = ContentBlock::text(shown.data);
+    let (blocks, is_whole) = relayed::blocks(reply, &shown, fields);
+    let data = (!is_whole).then(|| ContentBlock::text(shown.data));
     let notes = shown
         .notes
         .into_iter()
         .chain(is_rounded.unwrap_or_default().then(|| ROUNDED.to_owned()))
         .map(ContentBlock::text);
-    let mut result = CallToolResult::success(std::iter::once(data).chain(notes).collect());
+    let mut result = CallToolResult::success(data.into_iter().chain(blocks).chain(notes).collect());
     result.structured_content = structured_content;
     result
 }

@@ -120,18 +120,24 @@ fn both_ends(text: &str, bytes: usize) -> String {
 }
 
 fn spawn(line: &CommandLine) -> Result<Group> {
-    let program = &line.argv[0];
+    let mut command = prepare(line)?;
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    Group::spawn(command)
+        .map_err(|error| io::Error::new(error.kind(), format!("can't run `{}`: {error}", line.argv[0])).into())
+}
+
+/// The program, with a minimal environment.
+pub(crate) fn prepare(line: &CommandLine) -> Result<Command> {
     if let Some(cwd) = line.cwd.as_ref().filter(|cwd| !std::path::Path::new(cwd).is_dir()) {
         return Err(Error::new(ErrorCode::FileNotFound, format!("the working folder `{cwd}` does not exist")));
     }
-    let mut command = Command::new(program);
-    command.args(&line.argv[1..]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut command = Command::new(&line.argv[0]);
+    command.args(&line.argv[1..]);
     command.env_clear().envs(std::env::vars_os().filter(|(name, _)| is_inherited(name))).envs(line.env.clone());
     if let Some(cwd) = &line.cwd {
         command.current_dir(cwd);
     }
-    Group::spawn(command)
-        .map_err(|error| io::Error::new(error.kind(), format!("can't run `{program}`: {error}")).into())
+    Ok(command)
 }
 
 fn is_inherited(name: &OsStr) -> bool {

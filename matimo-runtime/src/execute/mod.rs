@@ -4,6 +4,8 @@ mod address;
 mod capacity;
 pub(crate) mod command;
 mod connect;
+#[cfg(feature = "mcp-client")]
+mod connections;
 mod exchange;
 mod failure;
 mod group;
@@ -17,6 +19,8 @@ mod send;
 mod verdict;
 
 pub(crate) use capacity::wait_for_room;
+#[cfg(feature = "mcp-client")]
+pub use connections::Connections;
 pub(crate) use exchange::{Exchange, KeepsOpen, Outgoing, Signer};
 pub(crate) use network::Network;
 pub use request::Request;

@@ -75,6 +75,11 @@ impl Pools {
         Self(Arc::new(Inner { configure: Some(Box::new(both)), clients: RwLock::default() }))
     }
 
+    #[cfg(feature = "mcp-client")]
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     fn configure(&self, builder: reqwest::ClientBuilder) -> reqwest::ClientBuilder {
         self.0.configure.iter().fold(builder, |builder, configure| configure(builder))
     }

@@ -72,7 +72,8 @@ impl Job {
     /// Whether the service refused this call's own credentials before doing anything.
     fn was_unauthorized(&self, error: &Error) -> bool {
         let definition = self.setup.tool.definition();
-        let is_one_request = matches!(definition.execution, Execution::Http(_)) && !error.0.redirected;
+        let is_one_request =
+            matches!(definition.execution, Execution::Http(_) | Execution::Mcp(_)) && !error.0.redirected;
         error.0.unauthorized && (is_one_request || definition.idempotent)
     }
 
@@ -87,7 +88,7 @@ impl Job {
                 let (timeout, redactor) = (self.setup.timeout(), self.credentials.redactor());
                 Box::pin(command::run(line, timeout, redactor, command::without_final_line_end)).await
             }
-            Execution::Function { .. } => {
+            Execution::Function { .. } | Execution::Mcp(_) => {
                 self.wait_for_rate_limit().await?;
                 self.record.begin_attempt();
                 Box::pin(self.call_handler()).await

@@ -86,7 +86,9 @@ impl Job {
                 let render::CommandLine { argv, cwd, env } = render::command(template, &values)?;
                 Ok(Preview::Command { argv, cwd, env: env.into_iter().collect() })
             }
-            Execution::Function { .. } => Ok(Preview::Function { arguments: self.setup.call.arguments().clone() }),
+            Execution::Function { .. } | Execution::Mcp(_) => {
+                Ok(Preview::Function { arguments: self.setup.call.arguments().clone() })
+            }
         }
     }
 

@@ -2,7 +2,6 @@
 
 use std::pin::pin;
 
-use matimo_spec::Execution;
 use tracing::Instrument;
 
 use super::ending::Record;
@@ -81,7 +80,7 @@ impl Job {
     /// Finds what would stop the call in any case, before anyone is asked to approve it.
     fn check_runnable(&self) -> Result<()> {
         let Setup { tool, client, options, .. } = &self.setup;
-        if matches!(tool.definition().execution, Execution::Function { .. }) && client.config().stub.is_none() {
+        if tool.definition().execution.needs_handler() && client.config().stub.is_none() {
             Handler::find(tool, client)?;
         }
         match &options.parent {

@@ -6,7 +6,8 @@ use serde_json::Value;
 use super::{Values, item_text};
 use crate::error::Result;
 
-pub(crate) struct CommandLine {
+#[derive(Clone, PartialEq)]
+pub struct CommandLine {
     pub argv: Vec<String>,
     pub cwd: Option<String>,
     pub env: Vec<(String, String)>,

@@ -10,7 +10,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
-use matimo_spec::{Execution, nearest};
+use matimo_spec::nearest;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -275,7 +275,7 @@ impl Toolset {
     pub fn offers(&self, tool: &Tool) -> bool {
         let definition = tool.definition();
         let client = tool.own_client().unwrap_or_else(|| self.client());
-        let lacks_handler = matches!(definition.execution, Execution::Function { .. })
+        let lacks_handler = definition.execution.needs_handler()
             && tool.handler().is_none()
             && !tool.is_replaceable()
             && !client.config().handlers.contains_key(tool.name());

@@ -4,7 +4,7 @@ mod provider;
 
 use Shape::{Any, Count, Flag, List, Map, Number, Object, OneOf, Text};
 
-pub(super) use self::provider::{ERROR_RULE, OAUTH, PROVIDER, WAIT};
+pub(super) use self::provider::{ERROR_RULE, MCP_SERVER, OAUTH, PROVIDER, WAIT};
 use super::findings::Warning;
 use crate::resolve::draft::Type;
 
@@ -63,7 +63,7 @@ const MAX_COUNT: u64 = u32::MAX as u64;
 const SIZE: Shape = Count(0, u64::MAX);
 const STATUSES: Shape = List(&Count(100, 599));
 
-pub(super) const EXECUTION_TYPES: [&str; 3] = ["http", "command", "function"];
+pub(super) const EXECUTION_TYPES: [&str; 4] = ["http", "command", "function", "mcp"];
 
 #[rustfmt::skip]
 pub(super) static TOP: Section = Section { place: "at the top level", parent: None, keys: &[
@@ -72,7 +72,7 @@ pub(super) static TOP: Section = Section { place: "at the top level", parent: No
     key("version", Text, "Your version of this definition."),
     key("parameters", Map(&Object(&PARAMETER)), "What a caller may pass, by name."),
     key("requires_one_of", List(&Object(&COMBINATION)), "Sets of optional parameters, of which a call needs one."),
-    required("execution", Shape::Either(&[Object(&HTTP), Object(&COMMAND), Object(&FUNCTION)]),
+    required("execution", Shape::Either(&[Object(&HTTP), Object(&COMMAND), Object(&FUNCTION), Object(&MCP)]),
         "{type: http, method: GET, url: 'https://example.com/'}", "What a call does."),
     key("authentication", Object(&AUTHENTICATION), "How credentials are sent, where no template says."),
     key("output_schema", Object(&OUTPUT), "A JSON Schema of a successful reply."),
@@ -236,6 +236,15 @@ pub(super) static FUNCTION: Section = Section { place: IN_EXECUTION, parent: Som
     key("confirms", Flag, "The handler calls `Context::confirm` before it changes anything, so an approver sees what it will do."),
     TIMEOUT,
     key("pagination", Object(&PAGINATION), "How to reach the next page: by `cursor`, `page` or `offset`."),
+]};
+
+#[rustfmt::skip]
+pub(super) static MCP: Section = Section { place: IN_EXECUTION, parent: Some(&TOP), keys: &[
+    required("type", OneOf(&["mcp"]), "mcp", "Calls a tool of the MCP server that the provider file names."),
+    required("tool", Text, "read_file", "The server's name for the tool."),
+    required("contract", Map(&Any), "{inputSchema: {type: object}}", "What the server said of the tool. If that changes, calls are refused."),
+    key("structured", Flag, "The output is the result's structured content, and not the whole result."),
+    TIMEOUT,
 ]};
 
 #[rustfmt::skip]

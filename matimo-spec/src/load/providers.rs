@@ -126,7 +126,7 @@ fn has_usual_name(file: &Path) -> bool {
 
 fn lacks_its_type(file: &Path, document: &Node<'_>) -> bool {
     let has = |key: &&str| document.get(key).is_some();
-    let shared = ["authentication", "error_handling", "errors", "headers", "oauth", "success_when"];
+    let shared = ["authentication", "error_handling", "errors", "headers", "mcp", "oauth", "success_when"];
     has_usual_name(file) && shared.iter().any(has) && !["execution", "parameters"].iter().any(has)
 }
 

@@ -210,6 +210,15 @@ pub enum Execution {
         /// The handler's file, relative to the definition, as in `search.rs`.
         handler: String,
     },
+    /// Calls a tool of an MCP server.
+    Mcp(Box<super::Mcp>),
+}
+
+impl Execution {
+    /// Whether a Rust handler makes the call: the tool's own, or the MCP client.
+    pub fn needs_handler(&self) -> bool {
+        matches!(self, Self::Function { .. } | Self::Mcp(_))
+    }
 }
 
 impl Default for Execution {

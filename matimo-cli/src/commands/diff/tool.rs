@@ -78,6 +78,10 @@ pub fn compare(old_tool: &CheckedTool, new_tool: &CheckedTool, schemas: &mut Sch
         ("/execution/command/args", "command line", SAFETY),
         ("/execution/command/env", "program's environment", SAFETY),
         ("/execution/command/cwd", "working folder", SAFETY),
+        ("/execution/mcp/server", "way to the MCP server", SAFETY),
+        ("/execution/mcp/tool", "name on the MCP server", SAFETY),
+        ("/execution/mcp/contract", "contract with the MCP server", NOBODY),
+        ("/execution/mcp/structured", "reading of results", NOBODY),
     ] {
         if old.pointer(pointer) != new.pointer(pointer) {
             changes.add(breaks, format!("its {what} changes"));

@@ -15,6 +15,7 @@ mod graphql;
 mod http;
 mod idempotency;
 mod literals;
+mod mcp;
 mod oauth;
 mod output;
 mod parameters;
@@ -77,7 +78,10 @@ pub(super) fn definition(
     definition.examples = examples::read(top, &scope);
     definition.combinations = combinations::read(top, &scope);
     definition.members = std::mem::take(&mut scope.members);
-    (definition.parameters, definition.credentials) = scope.finish();
+    let (parameters, credentials) = scope.finish();
+    definition.parameters = parameters;
+    // An MCP tool has its server's already, and none of its own.
+    definition.credentials.extend(credentials);
     definition.retry = policy::retry(top);
     provider.complete(top, &authentication, &mut definition);
     definition.rate_limit = policy::rate_limit(top);
@@ -168,6 +172,7 @@ fn execution<'a>(
     let section = match kind {
         Some("command") => &keys::COMMAND,
         Some("function") => &keys::FUNCTION,
+        Some("mcp") => &keys::MCP,
         Some(_) => &keys::HTTP,
         None if has("command") => &keys::COMMAND,
         None if has("code") => &keys::FUNCTION,
@@ -177,6 +182,10 @@ fn execution<'a>(
     let errors = item.findings.errors();
     let table = item.table(section)?;
     definition.timeout_ms = table.count("timeout");
+    if std::ptr::eq(section, &keys::MCP) {
+        mcp::read(table, provider.mcp.as_ref(), scope, definition);
+        return None;
+    }
     if std::ptr::eq(section, &keys::FUNCTION) {
         let (handler, found) = function::read(table, file).unwrap_or_default();
         definition.execution = Execution::Function { handler };

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::authentication::{Authentication, Scheme};
 use super::credentials::{Credentials, Declared};
 use super::scope::Scope;
-use super::{allow_warnings, error_rules, http, oauth, policy, replies};
+use super::{allow_warnings, error_rules, http, mcp, oauth, policy, replies};
 use crate::load::findings::{Findings, Warning};
 use crate::load::keys;
 use crate::load::table::{Item, Table};
@@ -24,6 +24,7 @@ pub(in crate::load) struct Provider {
     oauth: Option<OAuth>,
     /// The credential that carries the provider's token.
     token: Option<String>,
+    pub(super) mcp: Option<mcp::Server>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -41,6 +42,9 @@ impl Provider {
         let Some(top) = Item::new("the file", document, findings).table(&keys::PROVIDER) else {
             return outer.clone();
         };
+        // The headers and tokens of the service further out are not for an MCP server.
+        let nothing = Self::default();
+        let outer = if top.get("mcp").is_some() { &nothing } else { outer };
         let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
         let folder = real.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
         let name = top.get("name").and_then(Item::word).unwrap_or(&folder);
@@ -53,6 +57,7 @@ impl Provider {
         request.headers = http::headers(top.get("headers"), outer, &mut scope);
         outer.add_headers(top, &authentication, true, &mut scope, &mut request);
         let shared = request.headers.clone();
+        let server = mcp::Block::read(top, &mut scope, &mut request);
         authentication.apply(&mut scope, &mut request);
         let credentials: Vec<_> = scope.credentials.finish().into_iter().map(|credential| credential.name).collect();
 
@@ -72,6 +77,8 @@ impl Provider {
             oauth: (own_oauth.or_else(|| oauth::read_matimo(top.get("provider")?.node, name)))
                 .or_else(|| outer.oauth.clone().filter(|_| token == outer.token)),
             token,
+            mcp: (server.map(|server| server.finish(request, scope.credentials.finish(), file)))
+                .or_else(|| outer.mcp.clone()),
         }
     }
 
@@ -122,6 +129,10 @@ impl Provider {
             Execution::Http(http) => {
                 definition.retry = definition.retry.take().or_else(|| self.retry.clone());
                 authentication.token(http, &names)
+            }
+            Execution::Mcp(_) => {
+                definition.retry = definition.retry.take().or_else(|| self.retry.clone());
+                None
             }
             _ => authentication.token(&Http::default(), &names),
         };

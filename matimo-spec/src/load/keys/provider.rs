@@ -16,6 +16,7 @@ pub(in crate::load) static PROVIDER: Section = Section { place: "in a provider f
     key("name", Text, "The name that users sign in to; by default, the folder's."),
     key("description", Text, "What the service is, for readers."),
     key("version", Text, "Your version of this file."),
+    key("mcp", Object(&MCP_SERVER), "How to reach the MCP server that runs the tools."),
     key("headers", Map(&Text), "Headers for each HTTP tool that lacks them."),
     key("authentication", Object(&AUTHENTICATION), "How credentials are sent, unless a tool says otherwise."),
     key("credentials", List(&Either(&[Text, Object(&CREDENTIAL)])), "Which credentials are optional, and which are settings."),
@@ -27,6 +28,17 @@ pub(in crate::load) static PROVIDER: Section = Section { place: "in a provider f
     key("$defs", Map(&Any), "Named types."),
     key("notes", Any, "Anything, for readers."),
     key("allow", List(&OneOf(&Warning::NAMES)), "The warnings to silence in this file."),
+]};
+
+#[rustfmt::skip]
+pub(in crate::load) static MCP_SERVER: Section = Section { place: "under `mcp`", parent: Some(&PROVIDER), keys: &[
+    key("command", Text, "The server's program, with no placeholder."),
+    key("args", List(&Text), "One entry for each argument."),
+    key("env", Map(&Text), "Variables beyond the minimal environment."),
+    key("cwd", Text, "The working folder."),
+    key("url", Text, "In place of `command`: a Streamable HTTP endpoint."),
+    key("timeout", Count(1, u32::MAX as u64), "Milliseconds for one call, unless a tool has its own."),
+    key("prefix", Text, "What `matimo import mcp` starts the tools' names with."),
 ]};
 
 #[rustfmt::skip]
