@@ -40,7 +40,6 @@ pub(crate) fn items(json: &str) -> Option<Vec<&str>> {
 }
 
 /// Each key of an object with its value's JSON text; none for anything else.
-#[cfg(feature = "paging")]
 pub(crate) fn entries(json: &str) -> Vec<(String, &str)> {
     let mut entries = Vec::new();
     if json.trim_start().starts_with('{') {
