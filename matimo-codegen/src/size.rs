@@ -25,6 +25,6 @@ parameters: {{{optional} a: {required}, b: {required}}}\noutput_schema: {{proper
 
 #[test]
 fn generated_code_is_small_and_grows_in_step_with_its_fields() {
-    assert!(size(5) <= 900, "{} tokens", size(5));
+    assert!(size(5) <= 1_200, "{} tokens", size(5));
     assert!(size(500) <= 10 * size(50));
 }

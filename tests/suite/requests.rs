@@ -6,7 +6,7 @@ use matimo::{Client, ErrorCode, Preview, Value, json};
 use crate::support::{Received, Reply, Server, failure, parse, tool};
 
 async fn sent(yaml: &str, arguments: Value) -> Received {
-    let server = Server::start();
+    let server = Server::replying([Reply::json(json!({"data": {}}))]);
     tool(&server, yaml).execute(arguments).await.unwrap();
     server.only()
 }

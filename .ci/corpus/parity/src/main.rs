@@ -6,8 +6,8 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::mpsc::{Sender, channel};
 
 use matimo::__private::serde::de::DeserializeOwned;
-use matimo_spec::Execution;
 use matimo::{Call, Client, Error, ErrorCode, Preview, Tool, Value};
+use matimo_spec::Execution;
 
 /// `None` if no `Params` can hold the arguments.
 type Outcome = Option<Result<(), Error>>;
