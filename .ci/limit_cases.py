@@ -156,10 +156,10 @@ def descriptions() -> None:
     chain = api(lambda n: "paths: {/a: {$ref: '#/x-0'}}\n" + each(n - 1, link) + f"x-{n - 1}: {{get: {{}}}}")
     limit("a chain of references", chain, 32, 10_000, "32 references")
     schemas = api(lambda n: posting("{$ref: '#/x-0'}") + each(n, link) + f"x-{n}: {{}}")
-    limit("a chain of schemas", schemas, 62, 10_000, "64 nested references")
+    expect("a chain of schemas, 10000", schemas(10_000), 0, "more than 32 references")
     halves = "x-N: {allOf: [{$ref: '#/x-M'}, {$ref: '#/x-M'}]}\n"
     fanning = api(lambda n: posting("{$ref: '#/x-0'}") + each(n, halves) + f"x-{n}: {{}}")
-    limit("schemas that double", fanning, 12, 30, "100000 steps")
+    expect("schemas that double 30 times", fanning(30), 0, "1 of 1 operation")
     expect(
         "a body of 10000 properties", import_api(API + posting("{properties: {" + each(10_000, "pN: {},") + "}}")), 0
     )

@@ -5,6 +5,7 @@ use matimo_spec::{Field, Kind, Schema, Style, TypeId, Types, validate};
 use serde_json::{Number, Value};
 
 use crate::json::Json;
+use crate::operation::MAX_PARAMETERS;
 use crate::schemas::{FILE_FORMAT, file_name};
 
 /// The folder of the shared types, which is also their Rust module.
@@ -60,9 +61,14 @@ impl<'a> SchemaWriter<'a> {
             ("style", field.style.map(Style::name).into()),
             ("path_segments", Json::flag(field.path_segments)),
         ]);
+        // A named type may have more properties than a parameter.
+        let is_wide = (level > 0 || !field.name.is_empty())
+            && matches!(&schema.kind, Kind::Object(fields) if fields.len() > MAX_PARAMETERS);
         match &schema.kind {
             Kind::Ref(id) => drop(keys.insert("$ref", self.reference(*id))),
-            Kind::Object(_) | Kind::Union(_) | Kind::Array(_) | Kind::Map(_) if level >= MAX_INLINE_LEVELS => {
+            Kind::Object(_) | Kind::Union(_) | Kind::Array(_) | Kind::Map(_)
+                if level >= MAX_INLINE_LEVELS || is_wide =>
+            {
                 let name = format!("{}_part{}", self.owner, self.definitions.len() + 1);
                 self.definitions.insert(name.clone(), Json::Null);
                 let structure = Json::object(self.structure(schema, 0));

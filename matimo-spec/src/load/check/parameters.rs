@@ -35,7 +35,7 @@ pub(super) fn read<'a>(
     };
     let mut reader = Reader::of_tool(library, tool, Usage::Parameter);
     let (mut properties, mut written) = (Vec::new(), Vec::new());
-    for (at, item) in limited(parameters) {
+    for (at, item) in limited(parameters, Usage::Parameter) {
         let table = reader.table(item);
         let (mut field, draft) = reader.field(item.name, table, Position::Parameter);
         let is_secret = table.and_then(|table| table.flag("secret")) == Some(true);

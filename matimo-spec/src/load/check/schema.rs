@@ -13,7 +13,9 @@ use crate::resolve::draft::{Additional, Draft, DraftId, Place, Tag, Type};
 use crate::{Field, Style};
 
 /// Names are compared with one another, in time that grows with the square of their number.
-const MAX_FIELDS: usize = 2_000;
+const MAX_PARAMETERS: usize = 2_000;
+/// Of an output or a named type, whose shape is the service's to choose.
+const MAX_FIELDS: usize = 50_000;
 const COMBINATIONS: [&str; 3] = ["allOf", "oneOf", "anyOf"];
 
 /// What a schema describes.
@@ -87,12 +89,13 @@ pub(super) fn report_issues(library: &mut Library<'_>, tool: Option<&ToolFile<'_
 }
 
 /// The entries of a map of names, up to the limit.
-pub(super) fn limited(map: Item<'_>) -> impl Iterator<Item = (Span, Item<'_>)> {
-    if map.node.entries().len() > MAX_FIELDS {
-        let message = format!("`{}` has more than {MAX_FIELDS} entries", map.name);
+pub(super) fn limited(map: Item<'_>, usage: Usage) -> impl Iterator<Item = (Span, Item<'_>)> {
+    let max = if usage == Usage::Parameter { MAX_PARAMETERS } else { MAX_FIELDS };
+    if map.node.entries().len() > max {
+        let message = format!("`{}` has more than {max} entries", map.name);
         map.error(message, "group them into objects, or split the tool");
     }
-    map.map().take(MAX_FIELDS)
+    map.map().take(max)
 }
 
 impl<'r, 'f> Reader<'r, 'f> {
@@ -250,7 +253,8 @@ impl<'r, 'f> Reader<'r, 'f> {
             (_, Some(_)) => None,
             (items, None) => items.map(|item| self.value(item, Position::Value)),
         };
-        for (_, item) in only_for("properties", Type::Object).into_iter().flat_map(limited) {
+        let usage = self.usage;
+        for (_, item) in only_for("properties", Type::Object).into_iter().flat_map(|map| limited(map, usage)) {
             let table = self.table_unless_true(item);
             draft.properties.push(self.field(item.name, table, Position::Value));
         }
@@ -312,7 +316,7 @@ impl<'r, 'f> Reader<'r, 'f> {
         let property = table.get("propertyName")?;
         let targets: Vec<_> = forms.iter().filter_map(|form| self.library.resolver.draft(*form).reference).collect();
         let mut mapping = Vec::new();
-        for (_, item) in table.get("mapping").into_iter().flat_map(limited) {
+        for (_, item) in table.get("mapping").into_iter().flat_map(|map| limited(map, Usage::Parameter)) {
             let Some(target) = item.word() else { continue };
             let types = self.library.resolver.types();
             let by_name = targets.iter().copied().find(|id| types.get(*id).is_some_and(|named| named.name == target));
