@@ -127,6 +127,14 @@ async fn awaiting_gives_all_the_events_and_other_replies_are_refused() {
 }
 
 #[tokio::test]
+async fn a_graphql_failure_is_not_downloaded_as_a_success() {
+    let server = Server::replying([Reply::json(r#"{"errors": [{"message": "no such field"}]}"#)]);
+    let query = tool(&server, "execution: {type: http, method: POST, url: MOCK/, graphql: '{ a }'}");
+    let error = failure(query.execute(json!({})).bytes_stream().next().await.unwrap(), ErrorCode::ExecutionFailed);
+    assert!(error.message().contains("no such field"), "{error}");
+}
+
+#[tokio::test]
 async fn the_timeout_is_for_silence() {
     let (client, sender) = dripping("text/plain");
     let (client, endings) = with_endings(client);

@@ -5,7 +5,7 @@ use std::task::{Context, Poll};
 
 use bytes::Bytes;
 use futures_core::Stream;
-use matimo_spec::{Definition, Execution};
+use matimo_spec::{Definition, Http};
 use reqwest::header::HeaderMap;
 
 use super::mask::Masker;
@@ -35,9 +35,10 @@ impl<O, P> Call<O, P> {
 /// A reply that its body may yet prove to be a failure is read whole.
 fn is_plainly_good(headers: &HeaderMap, definition: &Definition) -> bool {
     let may_be_login_page = MediaType::of(headers).essence() == "text/html" && check::structure(definition).is_some();
-    matches!(&definition.execution, Execution::Http(http) if http.success_when.is_none())
-        && !may_be_login_page
-        && check::remaining_coding(headers).is_none()
+    // A GraphQL subscription is a stream, with no one body to test.
+    let has_no_test =
+        |http: &Http| http.success_when.is_none() && (http.graphql_success.is_none() || http.events.is_some());
+    definition.http().is_some_and(has_no_test) && !may_be_login_page && check::remaining_coding(headers).is_none()
 }
 
 /// A reply's body in chunks. The call is made when the stream is first read, and ends with the
