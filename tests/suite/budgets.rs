@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use matimo::budget::{Budget, BudgetExt};
-use matimo::{BoxFuture, Client, ClientBuilder, Context, Decision, Dialect, ErrorCode, MemoryStore, Principal};
-use matimo::{Store, StoreError, Tool, Toolset, Value, json};
+use matimo::{Client, ClientBuilder, Context, Decision, Dialect, ErrorCode, MemoryStore, Principal};
+use matimo::{Tool, Toolset, Value, json};
 use tokio::task::JoinSet;
 
-use crate::support::{Reply, Server, failure, parse, tool};
+use crate::support::{Down, Reply, Server, failure, parse, tool};
 
 const HOUR: Duration = Duration::from_secs(3600);
 const POST: &str = "execution: {type: http, method: POST, url: MOCK}";
@@ -150,28 +150,10 @@ async fn no_one_is_asked_about_a_call_that_cannot_be_afforded() {
     assert!(matches!(call().decide().await.unwrap().decision(), Some(Decision::Deny(_))));
 }
 
-struct Down;
-
-impl Store for Down {
-    fn get<'a>(&'a self, _: &'a str) -> BoxFuture<'a, Result<Option<Vec<u8>>, StoreError>> {
-        Box::pin(async { Err("it is switched off".into()) })
-    }
-
-    fn compare_and_swap<'a>(
-        &'a self,
-        key: &'a str,
-        _: Option<&'a [u8]>,
-        _: Option<&'a [u8]>,
-        _: Option<Duration>,
-    ) -> BoxFuture<'a, Result<bool, StoreError>> {
-        Box::pin(async { self.get(key).await.map(|_| false) })
-    }
-}
-
 #[tokio::test]
 async fn without_its_store_only_the_calls_that_it_covers_fail() {
     let server = Server::start();
-    let client = with(Budget::calls("b", 5, HOUR).writes_only()).store(Down).build().unwrap();
+    let client = with(Budget::calls("b", 5, HOUR).writes_only()).store(Down("it is switched off")).build().unwrap();
     let error = failure(tool(&server, POST).with(&client).execute(json!({})).await, ErrorCode::NetworkError);
     assert_eq!(error.message(), "the store is not available: it is switched off");
     tool(&server, &POST.replace("POST", "GET")).with(&client).execute(json!({})).await.unwrap();

@@ -1,11 +1,8 @@
 //! A tool keeps its set's client, however it leaves the set.
 
-use matimo::{
-    Client, Context, Error, ErrorCode, MemoryStore, Principal, Store, StoreError, Tool, ToolOptions, Toolset, Value,
-    json,
-};
+use matimo::{Client, Context, Error, ErrorCode, MemoryStore, Principal, Tool, ToolOptions, Toolset, Value, json};
 
-use crate::support::{Server, failure, tool};
+use crate::support::{Down, Server, failure, tool};
 
 const GET: &str =
     "tags: [a]\nexecution: {type: http, method: GET, url: MOCK/x, headers: {Authorization: '{TENANT_TOKEN}'}}";
@@ -73,27 +70,9 @@ async fn clients_on_one_store_share_each_principals_rate_limit() {
     );
 }
 
-struct Down;
-
-impl Store for Down {
-    fn get<'a>(&'a self, _: &'a str) -> matimo::BoxFuture<'a, Result<Option<Vec<u8>>, StoreError>> {
-        Box::pin(async { Err("it is down".into()) })
-    }
-
-    fn compare_and_swap<'a>(
-        &'a self,
-        _: &'a str,
-        _: Option<&'a [u8]>,
-        _: Option<&'a [u8]>,
-        _: Option<std::time::Duration>,
-    ) -> matimo::BoxFuture<'a, Result<bool, StoreError>> {
-        Box::pin(async { Err("it is down".into()) })
-    }
-}
-
 #[tokio::test]
 async fn only_calls_that_need_the_store_fail_when_it_is_down() {
-    let (server, client) = (Server::start(), Client::builder().store(Down).build().unwrap());
+    let (server, client) = (Server::start(), Client::builder().store(Down("it is down")).build().unwrap());
     let error = failure(tool(&server, HOURLY).execute(json!({})).with(&client).await, ErrorCode::NetworkError);
     assert_eq!((error.message(), server.take()), ("the store is not available: it is down", vec![]));
     tool(&server, "execution: {type: http, method: POST, url: MOCK/x}").execute(json!({})).with(&client).await.unwrap();

@@ -1,11 +1,13 @@
 //! What the tests share.
 
 mod server;
+mod store;
 
 use std::fmt::Debug;
 
 use matimo::{Client, ClientBuilder, Error, ErrorCode, Tool, Value};
 pub use server::{Received, Reply, Server};
+pub use store::Down;
 
 /// A tool named `t` from the rest of a definition, in which `MOCK` stands for the server's origin.
 pub fn tool(server: &Server, yaml: &str) -> Tool {
