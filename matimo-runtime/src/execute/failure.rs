@@ -1,6 +1,6 @@
 //! Turning failed HTTP exchanges into errors.
 
-use matimo_spec::{Definition, Execution, SuccessWhen};
+use matimo_spec::{Definition, SuccessWhen};
 use reqwest::header::LOCATION;
 use serde_json::Value;
 
@@ -15,10 +15,7 @@ const MESSAGE_BYTES: usize = 1_000;
 
 /// Passes a reply that succeeded, and turns any other into an error that keeps its status and body.
 pub(super) fn judge(mut output: Output, definition: Option<&Definition>, redactor: Redactor<'_>) -> Result<Output> {
-    let http = definition.and_then(|definition| match &definition.execution {
-        Execution::Http(http) => Some(&**http),
-        _ => None,
-    });
+    let http = definition.and_then(Definition::http);
     let failed_graphql =
         http.and_then(|http| http.graphql_success.as_ref()).filter(|test| !passes(test, output.body.raw()));
     let success_when = failed_graphql.or(http.and_then(|http| http.success_when.as_ref()));

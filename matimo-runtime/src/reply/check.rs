@@ -1,7 +1,7 @@
 //! Finding the replies that only pass for a success.
 
 use encoding_rs::Encoding;
-use matimo_spec::{Definition, Execution, Kind};
+use matimo_spec::{Definition, Kind};
 use reqwest::header::{CONTENT_ENCODING, HeaderMap};
 use serde::de::IgnoredAny;
 
@@ -17,7 +17,7 @@ pub(super) fn problem(status: u16, headers: &HeaderMap, body: &Body, definition:
     if let Some(coding) = remaining_coding(headers).filter(|_| !matches!(body, Body::Empty)) {
         return Some(format!("has the content coding `{coding:.40}`, which can't be undone"));
     }
-    let is_graphql = matches!(&definition.execution, Execution::Http(http) if http.graphql_success.is_some());
+    let is_graphql = definition.http().is_some_and(|http| http.graphql_success.is_some());
     if is_graphql
         && definition.events().is_none()
         && json_text::pointer(body.raw(), "/data").is_none_or(|it| it == "null")

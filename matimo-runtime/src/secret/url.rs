@@ -31,11 +31,10 @@ fn after_host(url: &str) -> &str {
 
 /// Whether there are `key=value` pairs where a URL has its host, as in `host=db password=…`.
 fn is_connection_string(value: &str) -> bool {
-    let head = &value[..value.len() - after_host(value).len()];
-    let before_password =
-        user_info(value).map_or(0..0, |it| it.start..url_password(value).map_or(it.end, |it| it.start));
-    let host = user_info(value).map_or(0, |it| it.end);
-    head[host..].contains('=') || value[before_password].contains('=')
+    let info = user_info(value).unwrap_or_default();
+    let user = value[info.clone()].split(':').next().unwrap_or_default();
+    let host = &value[info.end..value.len() - after_host(value).len()];
+    user.contains('=') || host.contains('=')
 }
 
 /// The values of a connection string's pairs whose keys name a secret.

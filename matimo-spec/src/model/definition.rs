@@ -119,6 +119,12 @@ impl Definition {
         self.parameters.iter().map(|field| &field.schema).chain(&self.output)
     }
 
+    /// The request, if this is an HTTP tool.
+    #[doc(hidden)]
+    pub fn http(&self) -> Option<&super::Http> {
+        if let Execution::Http(http) = &self.execution { Some(http) } else { None }
+    }
+
     /// How the tool's listing continues, if it is paged.
     pub fn pagination(&self) -> Option<&Pagination> {
         match &self.execution {
@@ -139,8 +145,7 @@ impl Definition {
 
     /// The header that carries the tool's idempotency key, if it sends one.
     pub fn idempotency_header(&self) -> Option<&str> {
-        let Execution::Http(http) = &self.execution else { return None };
-        http.idempotency_header.as_deref()
+        self.http()?.idempotency_header.as_deref()
     }
 
     /// Whether one call may send its request twice. Another call would have another key.
@@ -150,7 +155,7 @@ impl Definition {
 
     /// How the tool's reply is read, if it is server-sent events.
     pub fn events(&self) -> Option<&super::EventStream> {
-        if let Execution::Http(http) = &self.execution { http.events.as_ref() } else { None }
+        self.http()?.events.as_ref()
     }
 
     /// Where the tool's access token comes from, if an OAuth server issues it.

@@ -133,10 +133,7 @@ fn token_endpoints(tool: &Definition) -> Vec<&String> {
 }
 
 fn method(tool: &Definition) -> Option<Method> {
-    match &tool.execution {
-        Execution::Http(http) => Some(http.method),
-        _ => None,
-    }
+    tool.http().map(|http| http.method)
 }
 
 fn credentials(old: &Definition, new: &Definition, changes: &mut Changes) {

@@ -6,10 +6,7 @@ use crate::{Definition, Execution, Method, nearest};
 const HIGH_RISKS: [&str; 2] = ["high", "critical"];
 
 pub(super) fn read(top: Table<'_>, definition: &mut Definition) {
-    let method = match &definition.execution {
-        Execution::Http(http) => Some(http.method),
-        _ => None,
-    };
+    let method = definition.http().map(|http| http.method);
     let by_default = method == Some(Method::Delete) || matches!(definition.execution, Execution::Command(_));
     // Left empty, this key is a mistake and not a choice of the default.
     let declared = top.entry("requires_approval");
