@@ -196,6 +196,8 @@ async fn a_listing_never_ends_early_in_silence() {
         ("{type: link, items: /i, total: /t}", &[first], "after 1 of the 6 items"),
         ("{type: link, items: /i, total: /t, max_items: 1}", &[first], "only the first 1 of these 6"),
         ("{type: offset, parameter: n, items: /i, total: /t, max_items: 1}", &[first], "only the first 1 of these 6"),
+        ("{type: link, items: /i, max_items: 1}", &[first], "at most 1 items, and there may be more"),
+        ("{type: page, parameter: n, items: /i, max_items: 2}", &[first, r#"{"i": [2]}"#], "at most 2 items"),
         ("{type: link, items: /i, incomplete: /x}", &[r#"{"i": [1], "x": true}"#], "incomplete"),
         ("{type: cursor, items: /i, last_item: /id, parameter: at}", &[first], "no cursor at `/id`"),
         (

@@ -165,6 +165,9 @@ impl<'a> Page<'a> {
             (Some(total), _, Some(seen)) if seen < total => {
                 Err(format!("it ended after {seen} of the {total} items that the service counts"))
             }
+            (None, Some(max), Some(seen)) if seen >= max => {
+                Err(format!("the service lists at most {max} items, and there may be more"))
+            }
             _ if self.has_more() == Some(true) => Err("the service says that there is more, but not where".to_owned()),
             _ => Ok(()),
         }

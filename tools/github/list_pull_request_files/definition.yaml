@@ -12,7 +12,7 @@ execution:
   method: GET
   url: https://api.github.com/repos/{owner}/{repo}/pulls/{pull_number}/files
   query_params: {per_page: '{per_page}', page: '{page}'}
-  pagination: {type: link}
+  pagination: {type: link, max_items: 3000}
 output_schema: {type: array, items: {$ref: '../types.yaml#/$defs/ChangedFile'}}
 examples:
   - name: Read the diff

@@ -73,9 +73,6 @@ pub(super) fn pagination(execution: Table<'_>, http: Option<&Http>, scope: &Scop
     if let Some(next) = table.get("next").filter(|_| has_last_item) {
         next.error("`next` and `last_item` both say where the cursor is", "remove one of them");
     }
-    if let Some(max_items) = table.get("max_items").filter(|_| table.get("total").is_none()) {
-        max_items.error("`max_items` is compared with `total`, which is missing", "add `total: /total`");
-    }
     let next = pointer(table, "next");
     let slot = || page_parameter(table.get("parameter")?, kind != "cursor", http, scope);
     let next = match kind {
