@@ -12,6 +12,7 @@ use matimo_spec::load::{Diagnostic, Report};
 
 use crate::entities::{context_shape, tool_shape, user_shape};
 use crate::lint::Variables;
+use crate::reads::Reads;
 use crate::schema::schema_json;
 use crate::shape::Shape;
 use crate::source::Source;
@@ -31,7 +32,7 @@ pub struct PolicyFile {
 pub(crate) struct Checked {
     /// Its id is its `@id`, or else its file and line.
     pub policy: Policy,
-    pub reads_arguments: bool,
+    pub reads: Reads,
 }
 
 /// A policy and its bytes in the file.
@@ -72,7 +73,8 @@ impl PolicyFile {
             if problems.len() >= MAX_PROBLEMS {
                 break;
             }
-            let policy = Checked { reads_arguments: json["conditions"].to_string().contains("\"input\""), policy };
+            let mut policy = Checked { policy, reads: Reads::default() };
+            policy.reads.add(&json["conditions"]);
             match names {
                 None => checked.general.push(policy),
                 Some(names) => {

@@ -1,5 +1,8 @@
 //! Deciding one call.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use cedar_policy::{
     Authorizer, Context, Decision, Entities, Entity, EntityUid, Policy, PolicyId, PolicySet, Request,
     RestrictedExpression,
@@ -7,8 +10,10 @@ use cedar_policy::{
 use matimo_spec::Definition;
 use serde_json::Value;
 
+use crate::cache::Cache;
 use crate::check::PolicyFile;
 use crate::entities::{self, EntityType};
+use crate::reads::Reads;
 use crate::shape::Shape;
 
 /// The id of the permit that a handler's private step gets from its parent.
@@ -54,12 +59,15 @@ pub struct Verdict {
 #[derive(Debug)]
 pub struct ToolPolicy {
     policies: PolicySet,
-    /// Absent if no policy reads the arguments.
-    input: Option<Shape>,
+    /// The arguments that some policy reads.
+    input: Shape,
+    reads_user: bool,
     action: EntityUid,
     tool: Entity,
-    /// The tool, and the user of a call that has no principal.
-    anonymous: Entities,
+    /// The entities when no policy reads the user.
+    tool_alone: Entities,
+    verdicts: Cache<Arc<Verdict>>,
+    offers: Cache<bool>,
 }
 
 impl ToolPolicy {
@@ -70,30 +78,36 @@ impl ToolPolicy {
             || Policy::parse(Some(PolicyId::new(PARENTS_PERMIT)), "permit (principal, action, resource);").ok();
         let policies =
             applying.clone().map(|checked| checked.policy.clone()).chain(is_private_step.then(permit).flatten());
+        let reads = applying.fold(Reads::default(), |reads, checked| reads.and(&checked.reads));
         let tool = entities::tool(definition);
         Self {
             policies: PolicySet::from_policies(policies).expect("the checker found the ids distinct"),
-            input: applying.into_iter().any(|checked| checked.reads_arguments).then(|| Shape::of_arguments(definition)),
+            input: Shape::of_arguments(definition).retain(|name| reads.argument(name)),
+            reads_user: reads.user,
             action: EntityType::Action.uid(&definition.name),
-            anonymous: with_user(&tool, &User::default()),
+            tool_alone: entity_store([tool.clone()]),
             tool,
+            verdicts: Cache::default(),
+            offers: Cache::default(),
         }
     }
 
     /// Cedar skips a policy that fails to evaluate, so a failing `forbid` would let a call through.
     /// Here any failure refuses it.
-    pub fn decide(&self, question: &Question<'_>) -> Verdict {
+    pub fn decide(&self, question: &Question<'_>) -> Arc<Verdict> {
         let Question { user, by_model, environment, approved, argument } = question;
-        let input = self.input.as_ref().map(|shape| entities::record(shape, argument));
-        let request = match self.request(user, *by_model, environment, RestrictedExpression::new_bool(*approved), input)
-        {
+        let arguments: Vec<_> = self.input.names().map(argument).collect();
+        let key = (user.id, &user.roles, by_model, environment, approved, arguments);
+        self.verdicts.get_or_insert_with(&key, || self.evaluate(question).into())
+    }
+
+    fn evaluate(&self, Question { user, by_model, environment, approved, argument }: &Question<'_>) -> Verdict {
+        let (approved, input) = (RestrictedExpression::new_bool(*approved), entities::record(&self.input, argument));
+        let request = match self.request(user, *by_model, environment, approved, input) {
             Ok(request) => request,
             Err(problem) => return Verdict { has_failed: true, reasons: vec![problem], ..Verdict::default() },
         };
-        let is_anonymous = user.id.is_empty() && user.roles.is_empty();
-        let named = (!is_anonymous).then(|| with_user(&self.tool, user));
-        let response =
-            Authorizer::new().is_authorized(&request, &self.policies, named.as_ref().unwrap_or(&self.anonymous));
+        let response = Authorizer::new().is_authorized(&request, &self.policies, &self.entities(user));
         let failures = response
             .diagnostics()
             .errors()
@@ -122,15 +136,22 @@ impl ToolPolicy {
 
     /// Whether a model's call could be allowed for this user, with some arguments and approval.
     pub fn could_allow(&self, user: &User<'_>, environment: &str) -> bool {
-        let entities = with_user(&self.tool, user);
-        [false, true].into_iter().any(|approved| {
+        let is_possible = |approved| {
             let (approved, input) =
                 (RestrictedExpression::new_bool(approved), RestrictedExpression::new_unknown("input"));
-            self.request(user, true, environment, approved, Some(input)).is_ok_and(|request| {
-                Authorizer::new().is_authorized_partial(&request, &self.policies, &entities).decision()
+            self.request(user, true, environment, approved, input).is_ok_and(|request| {
+                Authorizer::new().is_authorized_partial(&request, &self.policies, &self.entities(user)).decision()
                     != Some(Decision::Deny)
             })
-        })
+        };
+        self.offers.get_or_insert_with(&(user.id, &user.roles, environment), || is_possible(false) || is_possible(true))
+    }
+
+    fn entities(&self, user: &User<'_>) -> Cow<'_, Entities> {
+        match self.reads_user {
+            true => Cow::Owned(entity_store([self.tool.clone(), entities::user(user.id, user.roles.iter().copied())])),
+            false => Cow::Borrowed(&self.tool_alone),
+        }
     }
 
     fn request(
@@ -139,23 +160,22 @@ impl ToolPolicy {
         by_model: bool,
         environment: &str,
         approved: RestrictedExpression,
-        input: Option<RestrictedExpression>,
+        input: RestrictedExpression,
     ) -> Result<Request, String> {
         let text = |text: &str| RestrictedExpression::new_string(text.to_owned());
-        let known = [
+        let pairs = [
             ("approved", approved),
             ("caller", text(if by_model { "model" } else { "code" })),
             ("environment", text(environment)),
+            ("input", input),
         ];
-        let pairs =
-            known.into_iter().chain(input.map(|input| ("input", input))).map(|(name, value)| (name.to_owned(), value));
+        let pairs = pairs.map(|(name, value)| (name.to_owned(), value));
         let context = Context::from_pairs(pairs).map_err(|error| error.to_string())?;
         Request::new(EntityType::User.uid(user.id), self.action.clone(), self.tool.uid(), context, None)
             .map_err(|error| error.to_string())
     }
 }
 
-fn with_user(tool: &Entity, user: &User<'_>) -> Entities {
-    let user = entities::user(user.id, user.roles.iter().copied());
-    Entities::from_entities([tool.clone(), user], None).expect("a user and a tool are distinct, and have no parents")
+fn entity_store(entities: impl IntoIterator<Item = Entity>) -> Entities {
+    Entities::from_entities(entities, None).expect("a user and a tool are distinct, and have no parents")
 }

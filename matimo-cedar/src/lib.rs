@@ -3,10 +3,12 @@
 //! This crate knows definitions but not the runtime, so that the macro and build scripts can check
 //! a policy too. Programs use it through `matimo::policy`.
 
+mod cache;
 mod check;
 mod entities;
 mod evaluate;
 mod lint;
+mod reads;
 mod schema;
 mod shape;
 mod source;

@@ -76,10 +76,7 @@ fn unknown_attribute(mut shapes: Vec<&Shape>, path: &Value) -> Option<Mistake> {
     for name in path.as_array().map_or(std::slice::from_ref(path), Vec::as_slice).iter().filter_map(Value::as_str) {
         let inner: Vec<_> = shapes.iter().filter_map(|shape| shape.attribute(name)).collect();
         if inner.is_empty() && !shapes.is_empty() {
-            let known = shapes
-                .iter()
-                .filter_map(|shape| if let Shape::Record(attributes) = shape { Some(attributes.keys()) } else { None });
-            let help = match nearest(name, known.flatten().map(String::as_str)) {
+            let help = match nearest(name, shapes.iter().flat_map(|shape| shape.names())) {
                 Some(meant) => format!("did you mean `{meant}`?"),
                 None => "name a declared parameter or field; a policy can't look inside a map or a free-form value"
                     .to_owned(),

@@ -47,6 +47,20 @@ impl Shape {
         Reader { tool, attributes_left: MAX_ATTRIBUTES }.record(&tool.parameters, 0)
     }
 
+    /// The names of a record's attributes.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let attributes = if let Self::Record(attributes) = self { Some(attributes) } else { None };
+        attributes.into_iter().flatten().map(|(name, _)| name.as_str())
+    }
+
+    /// A record with only some of its attributes.
+    pub fn retain(mut self, keep: impl Fn(&str) -> bool) -> Self {
+        if let Self::Record(attributes) = &mut self {
+            attributes.retain(|name, _| keep(name));
+        }
+        self
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&Self> {
         let Self::Record(attributes) = self else { return None };
         attributes.get(name).map(|attribute| &attribute.shape)

@@ -6,17 +6,15 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, RwLock};
 use std::{fmt, future};
 
 use matimo_cedar::{PolicyFile, Question, ToolPolicy, User, Verdict};
+use matimo_runtime::__private::unpoisoned;
 use matimo_runtime::{
     CallInfo, Caller, ClientBuilder, Decision, Error, ErrorCode, Principal, Result, Tool, Toolset, json,
 };
 use matimo_spec::Definition;
-
-/// How many users' answers to "could they ever call this?" are kept for each tool.
-const MAX_REMEMBERED_USERS: usize = 1_024;
 
 /// A file of policies that has been checked against a set of tools. Clones share the policies.
 #[derive(Clone)]
@@ -34,11 +32,7 @@ struct Snapshot {
 struct Known {
     tool: Tool,
     policy: OnceLock<ToolPolicy>,
-    offered: Mutex<HashMap<Audience, bool>>,
 }
-
-/// A principal, and the environment.
-type Audience = (Option<Principal>, Arc<str>);
 
 impl Policy {
     /// Reads and checks a file of policies.
@@ -65,11 +59,7 @@ impl Policy {
             Error::new(ErrorCode::InvalidSchema, rendered.join("\n\n")).with_detail("diagnostics", json!(problems))
         })?;
         // A tool that kept its client would keep this policy alive through it.
-        let known = |tool: &Tool| Known {
-            tool: tool.clone().with(&Default::default()),
-            policy: OnceLock::new(),
-            offered: Mutex::default(),
-        };
+        let known = |tool: &Tool| Known { tool: tool.clone().with(&Default::default()), policy: OnceLock::new() };
         let tools = tools.iter().map(|tool| (tool.name().to_owned(), known(tool))).collect();
         Ok(Self { current: Arc::new(RwLock::new(Snapshot { file, tools }.into())), environment: "".into() })
     }
@@ -84,11 +74,11 @@ impl Policy {
     /// by the old ones or wholly by the new.
     pub fn replace(&self, other: &Self) {
         let snapshot = other.snapshot();
-        *self.current.write().unwrap_or_else(PoisonError::into_inner) = snapshot;
+        *unpoisoned(self.current.write()) = snapshot;
     }
 
     fn snapshot(&self) -> Arc<Snapshot> {
-        self.current.read().unwrap_or_else(PoisonError::into_inner).clone()
+        unpoisoned(self.current.read()).clone()
     }
 
     fn decide(&self, call: &CallInfo) -> Decision {
@@ -109,37 +99,31 @@ impl Policy {
             let (user, by_model) = (user(call.principal()), call.caller() == Caller::Model);
             policy.decide(&Question { user, by_model, environment: &self.environment, approved, argument: &argument })
         };
-        let (decision, policies) = conclude(ask(is_approved), || ask(true));
-        call.annotate("policies", policies);
+        let (decision, verdict) = conclude(ask(is_approved), || ask(true));
+        call.annotate("policies", verdict.policies.as_slice());
         decision
     }
 
     fn offers(&self, principal: Option<&Principal>, definition: &Definition) -> bool {
         let snapshot = self.snapshot();
         let could_allow = |policy: &ToolPolicy| policy.could_allow(&user(principal), &self.environment);
-        let Some(known) = snapshot.known(definition) else {
-            return could_allow(&ToolPolicy::new(&snapshot.file, definition, false));
-        };
-        let mut offered = known.offered.lock().unwrap_or_else(PoisonError::into_inner);
-        if offered.len() >= MAX_REMEMBERED_USERS {
-            offered.clear();
+        match snapshot.known(definition) {
+            Some(known) => could_allow(known.policy(&snapshot.file)),
+            None => could_allow(&ToolPolicy::new(&snapshot.file, definition, false)),
         }
-        *offered
-            .entry((principal.cloned(), self.environment.clone()))
-            .or_insert_with(|| could_allow(known.policy(&snapshot.file)))
     }
 }
 
-/// The decision, and the ids of the policies that made it.
-fn conclude(now: Verdict, if_approved: impl FnOnce() -> Verdict) -> (Decision, Vec<String>) {
+/// The decision, and the verdict whose policies made it.
+fn conclude(now: Arc<Verdict>, if_approved: impl FnOnce() -> Arc<Verdict>) -> (Decision, Arc<Verdict>) {
     if now.is_allowed {
-        return (Decision::Allow, now.policies);
+        return (Decision::Allow, now);
     }
     let refusal = match (!now.has_failed).then(if_approved) {
         Some(approved) if approved.is_allowed => {
             let reason =
                 if now.reasons.is_empty() { "the policy requires it".to_owned() } else { now.reasons.join(" ") };
-            return (Decision::Ask(reason), if now.policies.is_empty() { approved.policies } else { now.policies });
+            return (Decision::Ask(reason), if now.policies.is_empty() { approved } else { now });
         }
         approved => approved.unwrap_or(now),
     };
@@ -148,7 +132,7 @@ fn conclude(now: Verdict, if_approved: impl FnOnce() -> Verdict) -> (Decision, V
         ([], policies) => format!("the policy `{}` forbids it", policies.join("`, `")),
         (reasons, _) => reasons.join(" "),
     };
-    (Decision::Deny(reason), refusal.policies)
+    (Decision::Deny(reason), refusal)
 }
 
 fn user(principal: Option<&Principal>) -> User<'_> {

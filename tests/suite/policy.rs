@@ -1,7 +1,7 @@
 //! Cedar policies.
 
 use matimo::policy::{Policy, PolicyExt};
-use matimo::{Client, Context, Decision, ErrorCode, Principal, Tool, Toolset, Value, json};
+use matimo::{Caller, Client, Context, Decision, ErrorCode, Principal, Tool, Toolset, Value, json};
 
 use crate::support::{Server, client, failure, tool};
 
@@ -44,6 +44,44 @@ async fn a_number_that_cedar_cannot_hold_is_never_rounded_into_a_permit() {
     {
         let (Decision::Deny(reason), _) = decided(&ada, arguments.clone()).await else { panic!("{arguments}") };
         assert!(reason.contains("can't be evaluated"), "{reason}");
+    }
+}
+
+#[tokio::test]
+async fn an_earlier_decision_answers_only_the_same_question() {
+    let conditions = [
+        "context.input.amount == 2",
+        "context.input has fee",
+        "context has input.fee",
+        r#"context["input"]["amount"] > 1"#,
+        "{all: context}.all.input.amount == 2",
+        "[context.input].contains(context.input) && (if true then context.input else context.input) has fee",
+        r#"principal == User::"bob""#,
+        r#"principal.roles.contains("guest")"#,
+        r#"User::"ada".roles.contains("guest")"#,
+        r#"context.caller == "model""#,
+    ];
+    for condition in conditions {
+        let text = format!(
+            r#"permit (principal, action, resource);
+            forbid (principal, action == Action::"refund", resource) when {{ {condition} }};"#
+        );
+        let client = Client::builder().policy(Policy::parse(&text, &toolset()).unwrap()).build().unwrap();
+        let (plain, other) = (json!({"amount": 1}), json!({"amount": 2, "fee": 1}));
+        let (ada, bob) = (Principal::new("ada"), Principal::new("bob"));
+        let refusable = match condition {
+            _ if condition.contains("bob") => (bob, &plain, Caller::Code),
+            _ if condition.contains("guest") => (ada.clone().role("guest"), &plain, Caller::Code),
+            _ if condition.contains("caller") => (ada.clone(), &plain, Caller::Model),
+            _ => (ada.clone(), &other, Caller::Code),
+        };
+        let questions = [((ada, &plain, Caller::Code), true), (refusable, false)];
+        for ((user, arguments, caller), is_allowed) in questions.iter().chain(&questions) {
+            let call = toolset().execute("refund", (*arguments).clone()).with(&client.for_principal(user.clone()));
+            let call = call.made_by(*caller).decide().await.unwrap();
+            let expected = Decision::Deny("the policy `policy.cedar:2` forbids it".into());
+            assert_eq!(call.decision(), Some(if *is_allowed { &Decision::Allow } else { &expected }), "{condition}");
+        }
     }
 }
 

@@ -18,6 +18,8 @@ const ROUNDS: usize = 15;
 enum Work {
     Read,
     Write,
+    /// No two calls have the same value for the argument that the policies read.
+    NewWrite,
 }
 
 pub fn run(mock: &str) -> Result<()> {
@@ -35,13 +37,15 @@ pub fn run(mock: &str) -> Result<()> {
     let audited = || builder().audit(log.clone());
     compare("Typed write with the audit log", audited(), Work::Write, 64, Some(1.5))?;
     compare("Typed read with the audit log", audited(), Work::Read, 64, Some(1.5))?;
-    for (own, work, name) in [(5, Work::Write, "write"), (100, Work::Write, "write"), (5, Work::Read, "read")] {
-        let name = format!("Typed {name} with the log and 100 policies, {own} for its tool");
-        compare(&name, audited().policy(policies(work, own, 100)?), work, 64, Some(1.5))?;
+    for (work, name) in [(Work::Write, "write"), (Work::Read, "read"), (Work::NewWrite, "write with new arguments")] {
+        for own in [5, 100] {
+            let name = format!("Typed {name} with the log and 100 policies, {own} for its tool");
+            compare(&name, audited().policy(policies(work, own, 100)?), work, 64, Some(1.5))?;
+        }
     }
     for all in [100, 1000] {
-        let name = format!("Typed write with {all} policies, 5 for its tool");
-        compare(&name, builder().policy(policies(Work::Write, 5, all)?), Work::Write, 64, None)?;
+        let name = format!("Typed write with new arguments and {all} policies, 5 for its tool");
+        compare(&name, builder().policy(policies(Work::Write, 5, all)?), Work::NewWrite, 64, None)?;
     }
     compare("Typed write with the audit log", audited(), Work::Write, 1, None)?;
 
@@ -65,16 +69,19 @@ pub fn run(mock: &str) -> Result<()> {
     Ok(())
 }
 
-/// One permit and many forbids that match no call. `own` of them apply to the tool that is timed.
+/// One permit for a role, and many forbids that match no call. `own` of them apply to the tool that is timed.
 fn policies(work: Work, own: usize, all: usize) -> Result<Policy> {
     let forbid = |index: usize| match (work, index < own) {
-        (Work::Write, true) | (Work::Read, false) => ("post_message", format!("channel == \"secret-{index}\"")),
+        (Work::Write | Work::NewWrite, true) | (Work::Read, false) => {
+            ("post_message", format!("channel == \"secret-{index}\""))
+        }
         _ => ("list_issues", format!("bytes == {}", 1000 + index)),
     };
     let forbids = (1..all).map(forbid).map(|(tool, test)| {
         format!("forbid (principal, action == Action::\"{tool}\", resource) when {{ context.input.{test} }};\n")
     });
-    Ok(Policy::parse(&format!("permit (principal, action, resource);\n{}", forbids.collect::<String>()), &toolset())?)
+    let permit = "permit (principal, action, resource) when { principal.roles.contains(\"staff\") };\n";
+    Ok(Policy::parse(&[permit.to_owned()].into_iter().chain(forbids).collect::<String>(), &toolset())?)
 }
 
 /// The seconds for one call with each client, in each round. Each caller is another user.
@@ -83,13 +90,13 @@ fn time(clients: [Client; 2], work: Work, at_once: usize) -> Result<Vec<Vec<f64>
     let (text, each) = ("All work and \"no\" play. ".repeat(4), (CALLS_PER_ROUND / at_once).min(100));
     let round = |way: usize| {
         let caller = async |user: usize| {
-            let client = clients[way].for_principal(Principal::new(format!("user-{user}")));
+            let client = clients[way].for_principal(Principal::new(format!("user-{user}")).role("staff"));
             for _ in 0..each {
+                let post = |channel| post_message(post_message::Params::new().channel(channel).text(&text));
                 match work {
                     Work::Read => drop(list_issues(list_issues::Params::new().bytes(100)).with(&client).await?),
-                    Work::Write => drop(
-                        post_message(post_message::Params::new().channel("general").text(&text)).with(&client).await?,
-                    ),
+                    Work::Write => drop(post("general".to_owned()).with(&client).await?),
+                    Work::NewWrite => drop(post(fastrand::u64(..).to_string()).with(&client).await?),
                 }
             }
             Result::Ok(())
