@@ -145,10 +145,11 @@ fn http_takes_its_token_from_the_environment() {
 fn http_makes_up_a_token_unless_it_is_told_to_require_none() {
     let project = project();
     let mut plain = HttpServer::start(&mut project.command(&["mcp", "--http", "0"]));
+    assert_eq!(plain.status("/mcp", ""), "401");
     let mut notes = BufReader::new(plain.process.stderr.take().unwrap()).lines();
     let printed =
         notes.find_map(|line| line.unwrap().strip_prefix("Authorization: Bearer ").map(String::from)).unwrap();
-    assert_eq!(["", &printed].map(|token| plain.status("/mcp", token)), ["401", "405"]);
+    assert_eq!(plain.status("/mcp", &printed), "405");
 
     let as_json = HttpServer::start(&mut project.command(&["mcp", "--http", "0", "--json"]));
     let started: Value = serde_json::from_str(&as_json.first_line).unwrap();
