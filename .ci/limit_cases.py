@@ -167,6 +167,64 @@ def descriptions() -> None:
     linear("operations", api(lambda n: "paths:\n" + each(n, "  /aN: {get: {operationId: same}}\n")), 800)
 
 
+def policies() -> None:
+    definition = TOOL + "  body: {amount: '{amount}'}\nparameters: {amount: {type: integer, required: true}}"
+    permit, forbid = "permit (principal, action, resource);\n", "forbid (principal, action, resource) when { %s };\n"
+
+    def decide(content: Content) -> Run:
+        files = ["--tools", save("tool.yaml", definition), "--policy", save("policy.cedar", content)]
+        return matimo("run", "t", "--dry-run", "--args", '{"amount": -1}', *files)
+
+    def condition(make: Callable[[int], str]) -> Callable[[int], Run]:
+        return lambda count: decide(permit + forbid % make(count))
+
+    test = "context.input.amount == 1"
+    expect("a policy file of 1 MiB", decide((permit + "//").ljust(MIB, "x")), 0)
+    expect("a policy file of 8 GiB", decide(8 << 30), 1, "over 1 MiB")
+    limit("parentheses in a policy", condition(lambda n: "(" * n + test + ")" * n), 90, 400_000, "100")
+    limit("sets in a policy", condition(lambda n: f"{test} && {'[' * n}1{']' * n}.isEmpty()"), 90, 400_000, "100")
+    limit("a chain of `||`", condition(lambda n: " || ".join([test] * n)), 90, 30_000, "100")
+    limit("a chain of attributes", condition(lambda n: "{a: 1}" + ".a" * n + " == 1 && " + test), 1, 400_000, "100")
+    expect("10000 wrong policies", decide(each(10_000, forbid % "context.input.amountN == 1")), 1, "did you mean")
+    numbered = forbid % "context.input.amount == N"
+    linear("policies", lambda n: decide(permit + each(n, numbered)), 2_000)
+    linear("policies on one line", lambda n: decide(permit + each(n, numbered.strip())), 2_000)
+    linear("a set in a policy", condition(lambda n: f"[{each(n, 'N, ')} 0].contains(context.input.amount)"), 20_000)
+
+
+class EventService(BaseHTTPRequestHandler):
+    """Answers /large/N with an event of N MiB, /lines/N with one of N lines, and /many/N with N small ones."""
+
+    def do_POST(self) -> None:
+        _, kind, count = self.path.split("/")
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        bodies: dict[str, Iterable[bytes]] = {
+            "large": itertools.chain([b"data: "], text(int(count)), [b"\n\n"]),
+            "lines": itertools.chain(itertools.repeat(b"data: x\n" * 1000, int(count) // 1000), [b"\n"]),
+            "many": itertools.repeat(b'data: {"id": 1}\n\n' * 1000, int(count) // 1000),
+        }
+        with contextlib.suppress(ConnectionError):
+            self.wfile.writelines(bodies[kind])
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def events(origin: str) -> None:
+    def stream(kind: str) -> Callable[[int], Run]:
+        def run(count: int) -> Run:
+            definition = TOOL.replace("https://example.test", f"{origin}/{kind}/{count}") + "  events: true"
+            return matimo("run", "t", "--events", "--tools", save("tool.yaml", definition))
+
+        return run
+
+    limit("MiB of one event", stream("large"), 49, 4_096, "over the limit")
+    limit("lines of one event", stream("lines"), 100_000, 10**10, "over the limit")
+    linear("events", stream("many"), 80_000)
+
+
 class Service(BaseHTTPRequestHandler):
     """Answers /plain/N and /gzip/N with N MiB, and never says how much is coming."""
 
@@ -229,9 +287,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         definitions()
         descriptions()
-        with ThreadingHTTPServer(("127.0.0.1", 0), Service) as service:
-            threading.Thread(target=service.serve_forever, daemon=True).start()
-            calls(f"http://127.0.0.1:{service.server_port}")
+        policies()
+        for handler, cases in [(Service, calls), (EventService, events)]:
+            with ThreadingHTTPServer(("127.0.0.1", 0), handler) as service:
+                threading.Thread(target=service.serve_forever, daemon=True).start()
+                cases(f"http://127.0.0.1:{service.server_port}")
+                service.shutdown()
     sys.exit(f"{len(failures)} failed: {'; '.join(failures)}" if failures else 0)
 
 
