@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use matimo_runtime::{CallInfo, Caller, Decision, Effect, Ending, Error, ErrorCode, Outcome};
+use matimo_runtime::{CallInfo, Caller, Decision, Effect, Ending, Error, ErrorCode, Outcome, Value};
 use matimo_spec::{Definition, Execution, Method};
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -12,6 +12,8 @@ use super::chain::sha256;
 
 const FORMAT_VERSION: u32 = 1;
 const MAX_ERROR_BYTES: usize = 2000;
+/// The annotation that saves a call's ending from hashing its arguments again.
+const DIGEST_NOTE: &str = "matimo.audit.digest";
 const RISK_LEVELS: [&str; 4] = ["low", "medium", "high", "critical"];
 
 /// What happened. The endings are named as in Matimo's other SDKs.
@@ -136,8 +138,8 @@ pub(super) fn timestamp(time: SystemTime) -> impl std::fmt::Display {
 impl Event {
     /// The event for a call that is about to be sent.
     pub(super) fn started(call: &CallInfo, keeps_arguments: bool) -> Self {
-        let valid = Some(call.arguments()).filter(|arguments| !arguments.is_null());
-        let arguments = valid.map(|arguments| canonical::to_vec(arguments, Secrets::Redacted));
+        let valid = || Some(call.arguments()).filter(|arguments| !arguments.is_null());
+        let text = || valid().map(|arguments| canonical::to_vec(arguments, Secrets::Redacted));
         let (decision, reason) = match call.decision() {
             None => (None, None),
             Some(Decision::Allow) => (Some("allow"), None),
@@ -150,8 +152,11 @@ impl Event {
             approval_reason: approval.and_then(|approval| approval.reason()).map(str::to_owned),
             approved: approval.map(|approval| approval.is_granted()),
             approver: approval.and_then(|approval| approval.approver()).map(str::to_owned),
-            arguments_digest: arguments.as_deref().map(|text| sha256(&[text])),
-            arguments: arguments.filter(|_| keeps_arguments).and_then(|text| serde_json::from_slice(&text).ok()),
+            arguments_digest: match call.annotation(DIGEST_NOTE) {
+                Some(Value::String(digest)) => Some(digest),
+                _ => text().map(|text| sha256(&[&text])).inspect(|digest| call.annotate(DIGEST_NOTE, digest.as_str())),
+            },
+            arguments: keeps_arguments.then(text).flatten().and_then(|text| serde_json::from_slice(&text).ok()),
             attempts: None,
             budget: None,
             caller: call.caller(),
