@@ -205,7 +205,7 @@ fn bytes_of(value: &Value) -> Vec<u8> {
 fn multipart<'a>(parts: &'a [FormPart], values: &Values<'a>) -> Result<Rendered> {
     // No content can hold a boundary that its author can't guess. A preview's stays the same, so
     // that two previews of one call are equal.
-    let boundary = if values.masked { "boundary".to_owned() } else { unguessable() };
+    let boundary = if values.masked { "boundary".to_owned() } else { uuid::Uuid::new_v4().simple().to_string() };
     let mut bytes = Vec::new();
     for (index, part) in parts.iter().enumerate() {
         let siblings = style::others(parts.iter().map(|part| &part.name), index);
@@ -247,13 +247,6 @@ fn items<'v>(name: &str, value: &'v Value, style: Option<Style>) -> Vec<(String,
         }
         _ => vec![(name.to_owned(), value)],
     }
-}
-
-/// 128 bits from the standard library's randomly keyed hasher.
-fn unguessable() -> String {
-    let keyed = std::hash::RandomState::new();
-    let half = |index: u8| std::hash::BuildHasher::hash_one(&keyed, index);
-    format!("{:016x}{:016x}", half(0), half(1))
 }
 
 fn is_binary(node: &Node, values: &Values<'_>) -> bool {
