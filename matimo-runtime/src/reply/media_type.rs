@@ -50,6 +50,9 @@ impl MediaType {
 
     /// Vendors also add a prefix or a version, as in `x-vendor-json-1.1`.
     pub fn is_json(&self) -> bool {
+        if self.essence.ends_with("/json") {
+            return true;
+        }
         let unversioned = self.syntax().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').strip_suffix('-');
         unversioned.unwrap_or(self.syntax()).rsplit('-').next() == Some("json")
     }

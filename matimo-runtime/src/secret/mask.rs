@@ -10,6 +10,8 @@ pub(crate) const MASK: &str = "***";
 const OPENING: &str = "[redacted:";
 /// [`OPENING`] in base64, at each of the three alignments.
 const ENCODED_OPENINGS: [&str; 3] = ["W3JlZGFjdGVk", "cmVkYWN0ZWQ6", "ZWRhY3Rl"];
+/// How much of a text shows that it is not base64, unless it nearly is.
+const SAMPLE_BYTES: usize = 64;
 
 /// The mask in data.
 pub(super) fn named(name: &str) -> String {
@@ -44,8 +46,11 @@ pub(crate) fn mask_in_argument(argument: &Value) -> Option<String> {
 
 /// A file is read and written in base64, where its mask can't be seen.
 fn in_base64(text: &str) -> Option<String> {
-    let may_be_wrapped =
-        text.contains('\n') && text.bytes().all(|it| it.is_ascii_alphanumeric() || b"+/-_=\r\n".contains(&it));
+    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/-_=\r\n".contains(&byte);
+    if text.len() < OPENING.len() || !text.bytes().take(SAMPLE_BYTES).all(is_base64) {
+        return None;
+    }
+    let may_be_wrapped = text.contains('\n') && text.bytes().all(is_base64);
     if !may_be_wrapped && !ENCODED_OPENINGS.iter().any(|opening| text.contains(opening)) {
         return None;
     }

@@ -65,10 +65,19 @@ pub(crate) fn shown_setting(value: &str, hides_path: bool) -> String {
     shown
 }
 
+/// Whether this is only a scheme, a host and a port, as most settings are.
+fn is_bare_origin(value: &str) -> bool {
+    let host = value.strip_prefix("https://").or_else(|| value.strip_prefix("http://")).unwrap_or(value);
+    host.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b':'))
+}
+
 /// The parts of the credential `name` that a service may echo on their own, if it is a URL.
 pub(crate) fn url_secrets(name: &str, value: &str, hides_path: bool) -> Vec<Secret> {
     let decoded = |text: &str| Secret::from(percent_decode_str(text).decode_utf8_lossy());
     let mut secrets = Vec::new();
+    if is_bare_origin(value) {
+        return secrets;
+    }
     if hides_path && is_connection_string(value) {
         secrets.extend([value].into_iter().chain(secret_pairs(value)).map(|part| Secret::from(part).named(name)));
     }
