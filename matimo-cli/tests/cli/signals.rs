@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 use std::io::{Read, Write};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -15,6 +16,33 @@ fn send(signal: &str, process: &Child) {
     assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
 }
 
+/// Starts the tool `wait` with this action for SIGHUP, whichever the test itself has inherited.
+#[allow(unsafe_code)]
+fn start_waiting(project: &Project, on_hangup: libc::sighandler_t) -> Child {
+    let mut command = project.command(&["run", "wait", "--yes"]);
+    // SAFETY: `signal` is async-signal-safe, so it may be called between `fork` and `exec`.
+    unsafe {
+        command.pre_exec(move || {
+            libc::signal(libc::SIGHUP, on_hangup);
+            Ok(())
+        });
+    }
+    command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+#[test]
+fn a_call_under_nohup_survives_a_hangup() {
+    let tool = "name: wait\nexecution: {type: command, command: sh, args: [-c, 'echo > pipe; sleep 1']}";
+    let project = Project::with(&[("tools/wait.yaml", tool)]);
+    let pipe = project.0.path().join("pipe");
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let program = start_waiting(&project, libc::SIG_IGN);
+    std::fs::read(pipe).unwrap();
+    send("HUP", &program);
+    let ended = program.wait_with_output().unwrap();
+    assert!(ended.status.success(), "{ended:?}");
+}
+
 #[test]
 fn no_signal_leaves_a_command_running() {
     let tool = "
@@ -25,7 +53,7 @@ execution: {type: command, command: sh, args: [-c, 'sleep 20 > pipe & sleep 20']
         let project = Project::with(&[("tools/wait.yaml", tool)]);
         let pipe = project.0.path().join("pipe");
         assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-        let program = project.command(&["run", "wait", "--yes"]).stderr(Stdio::piped()).spawn().unwrap();
+        let program = start_waiting(&project, libc::SIG_DFL);
         // Opening the pipe waits for the grandchild, and reading it ends when that has died.
         let (mut opened, start) = (std::fs::File::open(pipe).unwrap(), Instant::now());
         send(signal, &program);
