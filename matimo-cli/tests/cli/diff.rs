@@ -193,6 +193,16 @@ fn changes_to_safety() {
         ],
     );
     assert_harms(
+        "name: a\nexecution: {type: http, url: 'https://shop.test', method: POST}",
+        &[
+            ("POST}", "PATCH}", ""),
+            ("POST}", "PUT}", ""),
+            ("POST}", "PATCH}\nread_only: true", "safety"),
+            ("POST}", "PUT}\nread_only: true", "safety"),
+            ("POST}", "PATCH}\nidempotent: true", "safety"),
+        ],
+    );
+    assert_harms(
         COMMAND,
         &[
             ("command: git", "command: hg", "safety"),
@@ -221,6 +231,30 @@ oauth: {token_url: 'https://shop.test/token', authorization_url: 'https://shop.t
 }
 
 #[test]
+fn changes_to_where_a_client_secret_goes() {
+    let provider = "type: provider
+name: shop
+authentication: {type: oauth2, secret_env_var: SHOP_TOKEN}
+oauth: {token_url: 'https://{HOST}/token', defaults: {HOST: shop.test}, client_secret_env: SHOP_SECRET}";
+    let tool = "name: a\nexecution: {type: http, method: GET, url: 'https://shop.test'}";
+    let twin = tool.replace("name: a", "name: b");
+    let old = [("old/a/provider.yaml", provider), ("old/a/a.yaml", tool), ("new/a/a.yaml", tool)];
+    for (from, to) in [("HOST: shop.test", "HOST: other.test"), ("SHOP_SECRET", "ADMIN_KEY")] {
+        let changed = provider.replace(from, to);
+        let edited = [("new/a/provider.yaml", changed.as_str())];
+        assert_eq!(harm(&[&old[..], &edited[..]].concat()), "safety", "{from} -> {to}");
+
+        let second = changed.replace("name: shop", "name: second");
+        let added = [
+            ("new/a/provider.yaml", provider),
+            ("new/b/provider.yaml", second.as_str()),
+            ("new/b/b.yaml", twin.as_str()),
+        ];
+        assert_eq!(harm(&[&old[..], &added[..]].concat()), "safety", "a new tool with {to}");
+    }
+}
+
+#[test]
 fn a_new_tool_is_harmless_unless_it_reaches_further() {
     let twin = HTTP.replace("shop_find", "twin");
     for (added, expected) in [
@@ -241,7 +275,7 @@ fn the_report_names_each_change_and_harm_can_be_allowed() {
     let ran = project.run(&["diff", "old", "new", "--allow", "rust,safety"], &[]);
     let expected = "shop_find
     the maximum of the parameter `pageSize` changes from 50 to 99
-  ! no longer asks for approval [loosens safety]
+  ! no longer requires approval [loosens safety]
 2 changes, 1 harmful
 ";
     assert_eq!((ran.code, ran.stdout.as_str()), (Some(0), expected));

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use matimo_spec::load::CheckedTool;
-use matimo_spec::{Authentication, Definition, Execution, Kind, Method, Part, RateLimit, Schema};
+use matimo_spec::{Authentication, Definition, Execution, Kind, Method, OAuth, Part, RateLimit, Schema};
 
 use super::changes::{AGENTS, CALLERS, Changes, NOBODY, SAFETY};
 use crate::reach::destinations;
@@ -14,12 +14,17 @@ pub struct Known {
     destinations: HashSet<String>,
     /// Each credential, with where it goes; a handler's go to `None`.
     uses: HashSet<(String, Option<String>)>,
+    oauth_endpoints: HashSet<String>,
 }
 
 impl Known {
     pub fn of(tools: &[CheckedTool]) -> Self {
         let tools = || tools.iter().map(|tool| &tool.definition);
-        Self { destinations: tools().flat_map(destinations).collect(), uses: tools().flat_map(uses).collect() }
+        Self {
+            destinations: tools().flat_map(destinations).collect(),
+            uses: tools().flat_map(uses).collect(),
+            oauth_endpoints: tools().flat_map(oauth_endpoints).collect(),
+        }
     }
 }
 
@@ -29,6 +34,7 @@ fn uses(tool: &Definition) -> Vec<(String, Option<String>)> {
     tool.credentials
         .iter()
         .flat_map(|credential| places.iter().map(|place| (credential.name.clone(), place.clone())))
+        .chain(tool.oauth().map(|oauth| (oauth.client_secret.clone(), Some(with_defaults(oauth, &oauth.token_url)))))
         .collect()
 }
 
@@ -36,21 +42,25 @@ pub fn added(known: &Known, tool: &Definition, changes: &mut Changes) {
     for destination in destinations(tool).iter().filter(|it| !known.destinations.contains(*it)) {
         changes.add(SAFETY, format!("reaches {destination}, which no tool did"));
     }
+    for url in oauth_endpoints(tool).iter().filter(|url| !known.oauth_endpoints.contains(*url)) {
+        changes.add(SAFETY, format!("signs in through {url}, which no tool did"));
+    }
     for (credential, place) in uses(tool).into_iter().filter(|it| !known.uses.contains(it)) {
         let place = place.unwrap_or_else(|| "a handler".to_owned());
         changes.add(SAFETY, format!("gives the credential `{credential}` to {place}, which no tool did"));
     }
-    let asks_by_default = method(tool) == Some(Method::Delete) || matches!(tool.execution, Execution::Command(_));
-    if asks_by_default && !tool.requires_approval {
-        changes.add(SAFETY, "turns off the approval that such a tool asks for by default");
+    let needs_approval_by_default =
+        method(tool) == Some(Method::Delete) || matches!(tool.execution, Execution::Command(_));
+    if needs_approval_by_default && !tool.requires_approval {
+        changes.add(SAFETY, "turns off the approval that such a tool requires by default");
     }
 }
 
 pub fn compare(old: &Definition, new: &Definition, changes: &mut Changes) {
     changes.flag(
         (old.requires_approval, new.requires_approval),
-        (CALLERS, "now asks for approval, which an unattended call does not get"),
-        (SAFETY, "no longer asks for approval"),
+        (CALLERS, "now requires approval, which an unattended call does not get"),
+        (SAFETY, "no longer requires approval"),
     );
     if !new.requires_approval {
         changes.flag(
@@ -73,25 +83,15 @@ pub fn compare(old: &Definition, new: &Definition, changes: &mut Changes) {
                 if is_graver { SAFETY } else { NOBODY },
                 format!("sends {} in place of {}", now.as_str(), was.as_str()),
             );
+            // A claim that the method implies needs no line of its own.
+            if !only_reads && (new.read_only || matches!(now, Method::Post | Method::Patch)) {
+                claims(old, new, changes);
+            }
         }
         _ if std::mem::discriminant(&old.execution) != std::mem::discriminant(&new.execution) => {
             changes.add(SAFETY, "has another type of execution");
         }
-        // Clients trust these claims: they retry such calls, and ask less before them.
-        _ => {
-            changes.flag(
-                (old.read_only, new.read_only),
-                (SAFETY, "now claims to be read-only"),
-                (NOBODY, "no longer claims to be read-only"),
-            );
-            if old.read_only == new.read_only {
-                changes.flag(
-                    (old.idempotent, new.idempotent),
-                    (SAFETY, "now claims that a call may be repeated"),
-                    (NOBODY, "no longer claims that a call may be repeated"),
-                );
-            }
-        }
+        _ => claims(old, new, changes),
     }
     let (was, now) = (destinations(old), destinations(new));
     for (these, those, breaks, verb) in [(&now, &was, SAFETY, "now reaches"), (&was, &now, NOBODY, "no longer reaches")]
@@ -106,16 +106,37 @@ pub fn compare(old: &Definition, new: &Definition, changes: &mut Changes) {
     }
 }
 
+/// Clients trust these claims: they retry such calls, and may run them without approval.
+fn claims(old: &Definition, new: &Definition, changes: &mut Changes) {
+    changes.flag(
+        (old.read_only, new.read_only),
+        (SAFETY, "now claims to be read-only"),
+        (NOBODY, "no longer claims to be read-only"),
+    );
+    if old.read_only == new.read_only {
+        changes.flag(
+            (old.idempotent, new.idempotent),
+            (SAFETY, "now claims that a call may be repeated"),
+            (NOBODY, "no longer claims that a call may be repeated"),
+        );
+    }
+}
+
 fn authentication(old: &Definition, new: &Definition, changes: &mut Changes) {
-    let endpoints = token_endpoints(old);
-    for url in token_endpoints(new).into_iter().filter(|url| !endpoints.contains(url)) {
+    let endpoints = oauth_endpoints(old);
+    for url in oauth_endpoints(new).into_iter().filter(|url| !endpoints.contains(url)) {
         changes.add(SAFETY, format!("now signs in through {url}"));
     }
     match (&old.authentication, &new.authentication) {
         (Some(Authentication::OAuth(was)), Some(Authentication::OAuth(now))) => {
+            for (was, now) in [(&was.client_id, &now.client_id), (&was.client_secret, &now.client_secret)] {
+                if was != now {
+                    changes.add(SAFETY, format!("now signs in with the credential `{now}`"));
+                }
+            }
             let held: HashSet<_> = was.scope.split([' ', ',']).collect();
             for scope in now.scope.split([' ', ',']).filter(|scope| !scope.is_empty() && !held.contains(scope)) {
-                changes.add(SAFETY, format!("now asks for the scope `{scope}`"));
+                changes.add(SAFETY, format!("now requests the scope `{scope}`"));
             }
         }
         (Some(Authentication::AwsSigV4(was)), Some(Authentication::AwsSigV4(now))) if was.service != now.service => {
@@ -126,10 +147,20 @@ fn authentication(old: &Definition, new: &Definition, changes: &mut Changes) {
 }
 
 /// Where client secrets and tokens are sent, and users are told to sign in.
-fn token_endpoints(tool: &Definition) -> Vec<&String> {
-    let Some(Authentication::OAuth(oauth)) = &tool.authentication else { return Vec::new() };
+fn oauth_endpoints(tool: &Definition) -> Vec<String> {
+    let Some(oauth) = tool.oauth() else { return Vec::new() };
     let others = [&oauth.authorization_url, &oauth.device_authorization_url, &oauth.revocation_url];
-    [&oauth.token_url].into_iter().chain(others.into_iter().flatten()).collect()
+    let urls = [&oauth.token_url].into_iter().chain(others.into_iter().flatten());
+    urls.map(|url| with_defaults(oauth, url)).collect()
+}
+
+/// The URL with each setting's default, as in `https://{HOST=shop.example}/token`, since that decides where it leads.
+fn with_defaults(oauth: &OAuth, url: &str) -> String {
+    let mut url = url.to_owned();
+    for (name, value) in &oauth.defaults {
+        url = url.replace(&format!("{{{name}}}"), &format!("{{{name}={value}}}"));
+    }
+    url
 }
 
 fn method(tool: &Definition) -> Option<Method> {
@@ -202,7 +233,7 @@ fn allows_more(old: Option<&RateLimit>, new: Option<&RateLimit>) -> bool {
     let limits = |limit: Option<&RateLimit>| {
         let it = limit.cloned().unwrap_or_default();
         let burst = it.requests_per_minute.map(|_| it.burst_size.unwrap_or(1));
-        [it.requests_per_minute, burst, it.quota_per_hour].map(|most| most.unwrap_or(u32::MAX))
+        [it.requests_per_minute, burst, it.quota_per_hour].map(|max| max.unwrap_or(u32::MAX))
     };
     limits(old).into_iter().zip(limits(new)).any(|(old, new)| new > old)
 }

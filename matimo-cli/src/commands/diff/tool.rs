@@ -71,6 +71,7 @@ pub fn compare(old_tool: &CheckedTool, new_tool: &CheckedTool, schemas: &mut Sch
         ("/execution/http/body", "body", NOBODY),
         ("/execution/http/encodings", "parameter encoding", NOBODY),
         ("/execution/http/success_when", "test of success", NOBODY),
+        ("/execution/http/graphql_success", "test of success", NOBODY),
         ("/execution/http/pagination", "paging", NOBODY),
         ("/execution/http/events", "reading of events", NOBODY),
         ("/handler_pagination", "paging", NOBODY),
