@@ -8,9 +8,14 @@ use std::process::ExitCode;
 
 use matimo::{Error, ErrorCode, Result, json};
 use matimo_openapi::{Document, Import, Options, Outcome, Overwrite, Remark};
+use url::Url;
 
 use crate::output::{Output, counted};
 use crate::reach::destinations;
+
+/// How the names of headers and variables that hold secrets end.
+const SECRET_ENDINGS: [&str; 8] =
+    ["authorization", "cookie", "key", "passphrase", "passwd", "password", "secret", "token"];
 
 #[derive(clap::Subcommand)]
 pub enum Format {
@@ -94,7 +99,7 @@ impl Args {
         let options =
             Options { tags, paths, operations, prefix, server, headers, security, output_fields, optional_outputs };
         let import = Document::read(&spec).and_then(|document| matimo_openapi::import(&document, &options));
-        let import = import.map_err(|error| Error::new(ErrorCode::InvalidSchema, error.to_string()))?;
+        let import = import.map_err(invalid)?;
         // An import in which nothing worked is no sign that the old files are obsolete.
         let overwrite = Overwrite { force, prune: prune && !import.tools.is_empty() };
         let outcomes = import.write(&out, overwrite).map_err(Error::failed)?;
@@ -110,13 +115,21 @@ impl Args {
 
 fn header(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once(':').ok_or("write it as `Name: value`")?;
-    let holds_secret = ["authorization", "cookie", "key", "secret", "token"]
-        .iter()
-        .any(|end| name.trim().to_lowercase().ends_with(end));
-    if holds_secret && !value.contains('{') {
+    if is_literal_secret(name, value) {
         return Err("that would write a secret into every file; name a credential, as in `Bearer {API_TOKEN}`");
     }
     Ok((name.trim().to_owned(), value.trim().to_owned()))
+}
+
+/// Whether a header's or a variable's value looks like a secret itself, and not a placeholder for one.
+fn is_literal_secret(name: &str, value: &str) -> bool {
+    let name = name.trim().to_lowercase();
+    let has_password = Url::parse(value.trim()).is_ok_and(|url| url.password().is_some());
+    (has_password || SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending))) && !value.contains('{')
+}
+
+fn invalid(error: matimo_openapi::Error) -> Error {
+    Error::new(ErrorCode::InvalidSchema, error.to_string())
 }
 
 fn word(outcome: Outcome) -> &'static str {

@@ -1,4 +1,4 @@
-//! `matimo import openapi`.
+//! `matimo import`.
 
 use std::fs;
 
@@ -68,11 +68,20 @@ fn a_refused_import_writes_nothing() {
         (PETS, &["--prefix", "../up"], 1, "must start with a letter"),
         (PETS, &["--security", "basic"], 1, "it has `bearer`"),
         (PETS, &["--header", "Authorization: Bearer abc"], 2, "would write a secret into every file"),
+        (PETS, &["--header", "X-Password: abc"], 2, "would write a secret into every file"),
     ] {
         let project = Project::with(&[("pets.yaml", description)]);
         let ran = project.run(&[&IMPORT[..], more].concat(), &[]);
         assert!(ran.code == Some(code) && ran.stderr.contains(cause), "{ran:?}");
         assert!(!project.0.path().join("tools").exists());
+    }
+}
+
+#[test]
+fn a_secret_is_not_written_into_an_mcp_provider_file() {
+    for variable in ["API_KEY=abc", "DB_PASSWD=abc", "DATABASE_URL=postgres://ada:abc@localhost/shop"] {
+        let ran = Project::with(&[]).run(&["import", "mcp", "--out", "tools", "--env", variable, "--", "server"], &[]);
+        assert!(ran.code == Some(2) && ran.stderr.contains("would write a secret"), "{ran:?}");
     }
 }
 

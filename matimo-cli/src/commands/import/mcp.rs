@@ -7,14 +7,13 @@ use matimo::{Error, ErrorCode, Result, Tool};
 use matimo_openapi::mcp::{self, PROVIDER_FILE, Provider, Server};
 use matimo_openapi::{Import, Outcome, Overwrite};
 
-use super::{as_json, header, outcome_counts, print_remarks};
+use super::{as_json, header, invalid, is_literal_secret, outcome_counts, print_remarks};
 use crate::client::ClientFlags;
 use crate::commands::run_until_interrupted;
 use crate::output::{Output, counted, printable};
 
 /// A server's first start may download it.
 const FIRST_START_TIMEOUT_MS: u64 = 120_000;
-const SECRET_ENDINGS: [&str; 4] = ["key", "password", "secret", "token"];
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("server").args(["url", "command"]))]
@@ -106,13 +105,9 @@ pub fn stand_in(folder: &Path) -> Option<Tool> {
     probe(&Provider::read(folder).ok()?, folder).ok()
 }
 
-fn invalid(error: matimo_openapi::Error) -> Error {
-    Error::new(ErrorCode::InvalidSchema, error.to_string())
-}
-
 fn variable(text: &str) -> Result<(String, String), &'static str> {
     let Some((name, value)) = text.split_once('=') else { return Ok((text.to_owned(), format!("{{{text}}}"))) };
-    if SECRET_ENDINGS.iter().any(|end| name.to_lowercase().ends_with(end)) && !value.contains('{') {
+    if is_literal_secret(name, value) {
         return Err("that would write a secret into the provider file; give only the name, and set the variable");
     }
     Ok((name.to_owned(), value.to_owned()))
