@@ -79,6 +79,27 @@ async fn no_secret_is_saved_and_masked_arguments_still_match() {
 }
 
 #[tokio::test]
+async fn a_short_password_is_masked_in_a_url_and_markdown_is_not_taken_for_a_mask() {
+    let server = Server::replying([Reply::json(r#"{"secret_key": "issued-k3y"}"#)]);
+    let get = tool(
+        &server,
+        "parameters: {text: {type: string}, password: {type: string}}
+execution: {type: http, method: GET, url: 'MOCK/', query_params: {text: '{text}', pw: '{password}'}}",
+    );
+    let call = |text: &str| get.execute(json!({"text": text, "password": "hunter2"}));
+    let (recorder, file) = (Recorder::new(Client::builder()).unwrap(), tempfile::NamedTempFile::new().unwrap());
+    call("***Sold***").with(recorder.client()).await.unwrap();
+    recorder.save(&file).unwrap();
+    let saved = std::fs::read_to_string(&file).unwrap();
+    assert!(!saved.contains("hunter2") && !saved.contains("k3y"), "{saved}");
+
+    let mock = Mock::new();
+    mock.replay(&file).unwrap();
+    failure(call("***Bought***").with(mock.client()).await, ErrorCode::ToolNotFound);
+    call("***Sold***").with(mock.client()).await.unwrap();
+}
+
+#[tokio::test]
 async fn pages_and_events_are_replayed() {
     let server = Server::replying([
         Reply::json(r#"[{"id": 1}]"#).header("link", "</things?page=2>; rel=next"),

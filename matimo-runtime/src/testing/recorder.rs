@@ -1,5 +1,6 @@
 //! Recording real calls, with nothing in the file that must not be committed.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -19,22 +20,28 @@ use crate::secret::{MASK, Redactor, Secret};
 use crate::util::unpoisoned;
 
 /// The endings of names, in letters alone, whose values are credentials.
-const SENSITIVE_NAMES: [&str; 13] = [
+const SENSITIVE_NAMES: [&str; 19] = [
     "accesskey",
     "accesstoken",
     "apikey",
     "apitoken",
     "authorization",
     "authtoken",
+    "bearertoken",
+    "bottoken",
     "cookie",
     "idtoken",
+    "passphrase",
     "password",
     "privatekey",
+    "privatetoken",
     "refreshtoken",
     "secret",
+    "secretkey",
+    "securitytoken",
     "sessiontoken",
 ];
-/// A shorter value may be an ordinary word, so it is masked only under its own name.
+/// A shorter value may be an ordinary word, so it is masked only under its own name and in its own request.
 const MIN_DISTINCTIVE_BYTES: usize = 8;
 
 /// A real client that keeps each call and its reply, for [`Mock::replay`](super::Mock::replay).
@@ -96,9 +103,18 @@ impl Recorder {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let log = unpoisoned(self.log.lock());
         let (mut exchanges, mut others) = (log.exchanges.clone(), log.others.clone());
+        let mut distinctive = BTreeSet::new();
         for exchange in &mut exchanges {
-            edit_texts(exchange, &mut |text| mask_sensitive_fields(text, &mut others))?;
+            let mut found = BTreeSet::new();
+            edit_texts(exchange, &mut |text| mask_sensitive_fields(text, &mut found))?;
+            let (long, short): (Vec<String>, Vec<String>) =
+                found.into_iter().partition(|value| value.len() >= MIN_DISTINCTIVE_BYTES);
+            distinctive.extend(long);
+            // A URL, a form or a command line holds an argument without its name as a JSON key.
+            let short: Vec<Secret> = short.into_iter().map(Secret::from).collect();
+            Redactor::for_errors(&short).value(&mut exchange.request);
         }
+        others.extend(distinctive.into_iter().map(Secret::from));
         for redactor in [Redactor::for_data(&log.credentials), Redactor::for_errors(&others)] {
             for exchange in &mut exchanges {
                 edit_texts(exchange, &mut |text| redactor.json(text))?;
@@ -154,7 +170,7 @@ fn is_sensitive(name: &str) -> bool {
 
 /// Masks the strings under sensitive keys in JSON text, and keeps them, so that they can be masked
 /// wherever else they occur.
-fn mask_sensitive_fields(json: &mut String, found: &mut Vec<Secret>) {
+fn mask_sensitive_fields(json: &mut String, found: &mut BTreeSet<String>) {
     if !json_text::is_valid(json) {
         return;
     }
@@ -164,7 +180,7 @@ fn mask_sensitive_fields(json: &mut String, found: &mut Vec<Secret>) {
         let is_secret = follows_sensitive_key && !is_key && token.starts_with('"');
         follows_sensitive_key = is_key && is_sensitive(token);
         let value = is_secret.then(|| json_text::unquote(token))?;
-        found.extend((value.len() >= MIN_DISTINCTIVE_BYTES).then(|| Secret::from(value.into_owned())));
+        found.insert(value.into_owned());
         Some(Value::from(MASK).to_string())
     });
 }

@@ -133,10 +133,14 @@ impl Exchange {
     }
 }
 
-/// Text that was masked stands for any text.
+/// A mask matches any text. The text around `***` must still match, since Markdown has those too.
 fn is_same(recorded: &Value, given: &Value) -> bool {
     match (recorded, given) {
-        (Value::String(text), _) if text.contains(MASK) || find_mask(text).is_some() => true,
+        (Value::String(text), _) if find_mask(text).is_some() => true,
+        (Value::String(text), _) if text.contains(MASK) => {
+            let given = given.as_str().map_or_else(|| given.to_string(), str::to_owned);
+            text.split('*').try_fold(given.as_str(), |rest, piece| Some(rest.split_once(piece)?.1)).is_some()
+        }
         (Value::Array(recorded), Value::Array(given)) => {
             recorded.len() == given.len()
                 && recorded.iter().zip(given).all(|(recorded, given)| is_same(recorded, given))
