@@ -1,4 +1,4 @@
-//! The flags that stand for settings of `matimo.toml`, and win over them.
+//! The flags that override settings of `matimo.toml`.
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -48,7 +48,7 @@ impl ConfigFlags {
         match config.budgets()?.into_iter().find(|(budget, _)| !has_store && budget.covers(tool)) {
             Some((_, span)) => {
                 let help = "add `store = \"sqlite:matimo.db\"` at the top of the file, or pass --store";
-                Err(config.error_at(span, "without a store, each run would start this budget afresh", help))
+                Err(config.error_at(span, "without a store, each run would reset this budget", help))
             }
             None => Ok(()),
         }
@@ -90,7 +90,7 @@ pub fn audit_key() -> Result<Option<Key>> {
     variable(AUDIT_KEY_VARIABLE).map(Key::new).transpose()
 }
 
-/// As for a credential, empty is unset.
-fn variable(name: &str) -> Option<String> {
+/// An environment variable, trimmed. As for a credential, empty is unset.
+pub fn variable(name: &str) -> Option<String> {
     Some(std::env::var_os(name)?.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
 }

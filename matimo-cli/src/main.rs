@@ -5,12 +5,12 @@ mod commands;
 mod config;
 mod config_flags;
 mod credential_command;
+mod destinations;
 mod env_file;
 #[cfg(feature = "otlp")]
 mod otlp;
 mod output;
 mod policy;
-mod reach;
 mod refresh;
 mod selection;
 mod signals;

@@ -8,12 +8,13 @@ use opentelemetry_sdk::trace::SdkTracerProvider;
 use tracing_subscriber::Layer;
 use tracing_subscriber::filter::{LevelFilter, filter_fn};
 
+use crate::config_flags::variable;
+
 /// Sends the spans that are still waiting when it is dropped.
 pub struct Export(SdkTracerProvider);
 
 /// Starts logging, and exporting too if the standard variables name an endpoint.
 pub fn init() -> Result<Option<Export>> {
-    let variable = |name| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
     let is_disabled = variable("OTEL_SDK_DISABLED").is_some_and(|value| value.eq_ignore_ascii_case("true"));
     if is_disabled || variable(OTEL_EXPORTER_OTLP_ENDPOINT).or(variable(OTEL_EXPORTER_OTLP_TRACES_ENDPOINT)).is_none() {
         return matimo::init_logging().map(|()| None);

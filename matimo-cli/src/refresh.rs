@@ -11,6 +11,7 @@ use matimo::{
 };
 
 use crate::commands::run_until_interrupted;
+use crate::config_flags::variable;
 
 struct Service {
     /// What the service's variables start with.
@@ -48,7 +49,7 @@ pub fn add_sources(mut client: ClientBuilder, routes: &Client) -> ClientBuilder 
     client
 }
 
-/// The variables hold the operator's own sign-in, which is not lent to the users of a server.
+/// The variables hold the operator's own sign-in, which is not shared with the users of a server.
 struct OperatorOnly(OAuthRefresh);
 
 impl CredentialSource for OperatorOnly {
@@ -83,8 +84,8 @@ impl Service {
     fn find(&self, suffix: &str) -> Option<(String, String)> {
         ["MATIMO_", ""].iter().find_map(|start| {
             let name = format!("{start}{}_{suffix}", self.prefix);
-            let value = std::env::var_os(&name)?.to_string_lossy().trim().to_owned();
-            (!value.is_empty()).then_some((name, value))
+            let value = variable(&name)?;
+            Some((name, value))
         })
     }
 

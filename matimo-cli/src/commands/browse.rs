@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use matimo::{Result, Tool, Value, json};
 use matimo_spec::{Execution, Field, Kind, Schema};
 
+use crate::destinations::destinations;
 use crate::output::Output;
 use crate::selection::Selection;
 
@@ -138,7 +139,7 @@ fn action(tool: &Tool) -> String {
             .iter()
             .fold(format!("run {}", command.program), |line, arg| line + " " + &definition.spell(arg)),
         Execution::Function { handler } => format!("call the handler in {handler}"),
-        Execution::Mcp(mcp) => format!("call {} on {}", mcp.tool, crate::reach::destinations(definition).join(", ")),
+        Execution::Mcp(mcp) => format!("call {} on {}", mcp.tool, destinations(definition).join(", ")),
     }
 }
 

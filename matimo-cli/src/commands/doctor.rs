@@ -23,17 +23,17 @@ pub struct Args {
     selection: Selection,
 }
 
-/// How a credential stands for some tools. It may stand otherwise for others, since each tool has
-/// a variable of its own too.
+/// A credential's status for some tools. It may differ for others, since each tool has a variable
+/// of its own too.
 #[derive(Serialize)]
 struct Finding {
     #[serde(flatten)]
-    standing: Standing,
+    status: Status,
     tools: Vec<String>,
 }
 
 #[derive(PartialEq, Serialize)]
-struct Standing {
+struct Status {
     name: String,
     required: bool,
     found: bool,
@@ -53,11 +53,11 @@ impl Args {
             findings.extend(try_postgres(&tools).await);
             Ok(findings)
         })?;
-        let blocking = findings.iter().filter(|finding| finding.standing.fails_calls());
+        let blocking = findings.iter().filter(|finding| finding.status.fails_calls());
         let blocked: std::collections::HashSet<_> = blocking.flat_map(|finding| &finding.tools).collect();
         let ready = tools.count() - blocked.len();
         output.result(&json!({"tools": tools.count(), "ready": ready, "credentials": findings}), || {
-            let width = findings.iter().map(|finding| finding.standing.name.chars().count()).max().unwrap_or_default();
+            let width = findings.iter().map(|finding| finding.status.name.chars().count()).max().unwrap_or_default();
             let rows: String = findings.iter().map(|finding| finding.row(width) + "\n").collect();
             format!("{rows}{ready} of {} ready", counted(tools.count(), "tool"))
         })?;
@@ -70,15 +70,15 @@ async fn examine(tools: &Toolset) -> Vec<Finding> {
     let mut findings = Vec::<Finding>::new();
     for tool in tools.list() {
         for credential in &tool.definition().credentials {
-            let standing = Standing::of(credential, tool, &client).await;
+            let status = Status::of(credential, tool, &client).await;
             let name = tool.name().to_owned();
-            match findings.iter_mut().find(|finding| finding.standing == standing) {
+            match findings.iter_mut().find(|finding| finding.status == status) {
                 Some(finding) => finding.tools.push(name),
-                None => findings.push(Finding { standing, tools: vec![name] }),
+                None => findings.push(Finding { status, tools: vec![name] }),
             }
         }
     }
-    findings.sort_by(|left, right| left.standing.name.cmp(&right.standing.name));
+    findings.sort_by(|left, right| left.status.name.cmp(&right.status.name));
     findings
 }
 
@@ -89,12 +89,12 @@ async fn try_postgres(tools: &Toolset) -> Option<Finding> {
     let is_the_packs = |tool: &&Tool| postgres::toolset().list().any(|own| own.definition() == tool.definition());
     let outcome = tools.find(name).ok().filter(is_the_packs)?.execute(json!({"sql": "SELECT 1"})).with(&tools.client());
     let error = outcome.await.err().map(|error| error.message().to_owned());
-    let standing =
-        Standing { name: "Postgres connection".to_owned(), required: true, found: error.is_none(), login: None, error };
-    Some(Finding { standing, tools: vec![name.to_owned()] })
+    let status =
+        Status { name: "Postgres connection".to_owned(), required: true, found: error.is_none(), login: None, error };
+    Some(Finding { status, tools: vec![name.to_owned()] })
 }
 
-impl Standing {
+impl Status {
     /// Looks up one credential alone, so that a failure hides none of the tool's others.
     async fn of(credential: &Credential, tool: &Tool, client: &Client) -> Self {
         let definition = tool.definition();
@@ -107,13 +107,13 @@ impl Standing {
             probe.authentication = Some(Authentication::OAuth(oauth.into()));
         }
         let probe = Tool::new(probe);
-        let statuses = client.credential_status(&probe).await;
+        let lookup = client.credential_status(&probe).await;
         Self {
             name: credential.name.clone(),
             required: !credential.optional,
-            found: statuses.iter().flatten().any(|status| status.found),
+            found: lookup.iter().flatten().any(|it| it.found),
             login: oauth.filter(|oauth| oauth.grant != Grant::ClientCredentials).map(|oauth| oauth.provider.clone()),
-            error: statuses.err().map(|error| error.message().to_owned()),
+            error: lookup.err().map(|error| error.message().to_owned()),
         }
     }
 
@@ -124,7 +124,7 @@ impl Standing {
 
 impl Finding {
     fn row(&self, width: usize) -> String {
-        let Standing { name, required, found, login, error } = &self.standing;
+        let Status { name, required, found, login, error } = &self.status;
         let state = match (error, found, required) {
             (Some(_), ..) => "FAILED",
             (_, true, _) => "found",

@@ -10,8 +10,8 @@ use matimo::{Error, ErrorCode, Result, json};
 use matimo_openapi::{Document, Import, Options, Outcome, Overwrite, Remark};
 use url::Url;
 
+use crate::destinations::destinations;
 use crate::output::{Output, counted};
-use crate::reach::destinations;
 
 /// How the names of headers and variables that hold secrets end.
 const SECRET_ENDINGS: [&str; 8] =

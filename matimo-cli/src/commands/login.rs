@@ -12,7 +12,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 use url::Url;
 
-use super::import::mcp::stand_in;
+use super::import::mcp::placeholder_tool;
 use super::run_until_interrupted;
 use crate::client::ClientFlags;
 use crate::output::{Output, printable};
@@ -61,8 +61,9 @@ impl Provider {
         let chosen = self.selection.toolset().and_then(|tools| Login::find(&client, &tools, &self.provider));
         // An MCP server's tools can't be imported until someone has signed in.
         let chosen = chosen.or_else(|error| {
-            let stand_ins: matimo::Toolset = self.selection.roots.iter().filter_map(|root| stand_in(root)).collect();
-            Login::find(&client, &stand_ins, &self.provider).map_err(|_| error)
+            let placeholders: matimo::Toolset =
+                self.selection.roots.iter().filter_map(|root| placeholder_tool(root)).collect();
+            Login::find(&client, &placeholders, &self.provider).map_err(|_| error)
         });
         let is_default = self.selection.roots.is_empty() && self.selection.packs.is_empty();
         match (chosen, matimo::tools::PACKS.iter().find(|(name, _)| *name == self.provider)) {
@@ -186,7 +187,7 @@ async fn read_request(mut connection: TcpStream) -> Option<(TcpStream, String)> 
 async fn answer(mut connection: TcpStream, status: &str, text: &str) {
     let head =
         format!("HTTP/1.1 {status}\r\ncontent-type: text/plain\r\ncontent-length: {}\r\nconnection: close", text.len());
-    // The outcome stands, whether or not the browser is still there to hear it.
+    // The outcome is the same if the browser has gone.
     let _ = connection.write_all(format!("{head}\r\n\r\n{text}").as_bytes()).await;
 }
 

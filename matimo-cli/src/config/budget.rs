@@ -32,7 +32,7 @@ pub struct BudgetSettings {
 }
 
 impl Config {
-    /// Each budget, and where its name stands in the file.
+    /// Each budget, and the span of its name in the file.
     pub fn budgets(&self) -> Result<Vec<(Budget, Range<usize>)>> {
         let mut names = HashSet::new();
         let read = |settings: &BudgetSettings| Ok((self.budget(settings)?, settings.name.span()));

@@ -114,7 +114,7 @@ fn read_calls(dialect: Dialect, reply: &Value) -> Result<Vec<ToolCall<'_>>> {
     Err(Error::new(ErrorCode::InvalidParameter, message))
 }
 
-/// The list in which calls stand among other things, or `None` if the reply has another shape.
+/// The list that holds the calls among other things, or `None` if the reply has another shape.
 fn entries(dialect: Dialect, reply: &Value) -> Option<&[Value]> {
     let (message, list) = match dialect {
         _ if reply.is_array() => return reply.as_array().map(Vec::as_slice),

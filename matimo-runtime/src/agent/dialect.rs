@@ -44,7 +44,7 @@ impl Dialect {
     }
 
     /// How many tools one request may hold, where the API is known to have a limit.
-    pub fn most_tools(self) -> Option<usize> {
+    pub fn max_tools(self) -> Option<usize> {
         match self {
             Self::OpenAiChat => Some(128),
             Self::Gemini => Some(512),

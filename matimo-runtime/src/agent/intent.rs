@@ -15,14 +15,14 @@ const CONJUNCTIONS: &str = "and then to";
 /// What follows a verb, and seldom a noun.
 const DETERMINERS: &str = "a an it my our the them these this";
 /// Terms that a question may have whichever tool answers it.
-const IDLE_TERMS: &str = "current detail info informat latest mani much now recent todai";
+const FILLER_TERMS: &str = "current detail info informat latest mani much now recent todai";
 
 fn has(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
-pub(super) fn is_idle(term: &str) -> bool {
-    has(IDLE_TERMS, term)
+pub(super) fn is_filler(term: &str) -> bool {
+    has(FILLER_TERMS, term)
 }
 
 /// Whether a clause starts with a verb for something other than what `reader` does. `best` is the

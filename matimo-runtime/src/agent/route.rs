@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use matimo_spec::{Field, validate};
 use serde_json::Value;
 
-use super::intent::{asks_for_change, is_idle};
+use super::intent::{asks_for_change, is_filler};
 use crate::agent::shown::Shown;
 use crate::error::{Error, ErrorCode, Result};
 use crate::reply::Response;
@@ -20,7 +20,7 @@ const CLOSE: f32 = 0.85;
 const OUTRANKED: f32 = 0.7;
 /// The share of a query's meaning that a tool must account for.
 const ENOUGH: f32 = 0.55;
-/// What a word weighs that no tool has. It may name something that no tool offers, or be idle.
+/// What a word weighs that no tool has. It may name something that no tool offers, or be filler.
 const UNKNOWN_WORD: f32 = 0.75;
 /// A word that is weaker than this in a tool is only mentioned in passing, as in a parameter's description.
 const ABOUT: f32 = 0.3;
@@ -108,7 +108,7 @@ fn accepts(tool: &Tool, arguments: &Value) -> Result<()> {
 
 /// Whether the tool is about some word, and has most of them. Words such as `get` prove nothing.
 fn accounts_for(tool: usize, words: &[Word]) -> bool {
-    let subjects = words.iter().filter(|word| !words::is_reading_verb(&word.term) && !is_idle(&word.term));
+    let subjects = words.iter().filter(|word| !words::is_reading_verb(&word.term) && !is_filler(&word.term));
     let weight = |word: &Word| word.rarity * if word.matches.is_empty() { UNKNOWN_WORD } else { 1.0 };
     let matched = subjects.clone().filter(|word| word.strength_in(tool) > 0.0);
     let is_about_one = matched.clone().any(|word| word.strength_in(tool) >= ABOUT);

@@ -69,7 +69,7 @@ impl Error {
     }
 }
 
-/// Why none of a reply's calls may run. `entries` is the list in which they stand.
+/// Why none of a reply's calls may run. `entries` is the list that holds them.
 pub(super) fn refusal(dialect: Dialect, reply: &Value, entries: &[Value]) -> Option<Error> {
     let at = |pointer: &str| reply.pointer(pointer).and_then(Value::as_str);
     let reason = match dialect {

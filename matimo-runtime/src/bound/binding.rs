@@ -84,7 +84,7 @@ impl Binding {
     /// A tool for each endpoint, to use as it is or to [merge](Toolset::merge) into another set.
     pub fn toolset(&self) -> Toolset {
         let version = unpoisoned(self.0.read());
-        Toolset::from_distinct(version.tools.keys().map(|name| version.stand_in(&self.0, name)))
+        Toolset::from_distinct(version.tools.keys().map(|name| version.proxy(&self.0, name)))
     }
 
     /// What is in place now.

@@ -1,6 +1,6 @@
 //! Tools that can be replaced while sets hold them.
 //!
-//! A set holds a stand-in, with a definition and no handler. Each call swaps it for the tool that
+//! A set holds a proxy, with a definition and no handler. Each call swaps it for the tool that
 //! is in place when the call starts, and keeps that one to its end.
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -36,20 +36,20 @@ impl Version {
     }
 }
 
-/// What a proxy stands for.
-struct Place {
+/// Where a proxy finds the current tool.
+struct Target {
     current: Arc<RwLock<Version>>,
     /// The version that its definition came from.
     number: u64,
 }
 
 impl Version {
-    pub fn stand_in(&self, place: &Arc<RwLock<Self>>, name: &str) -> Tool {
-        Tool::proxy(self.tools[name].shared_definition(), Place { current: place.clone(), number: self.number })
+    pub fn proxy(&self, current: &Arc<RwLock<Self>>, name: &str) -> Tool {
+        Tool::proxy(self.tools[name].shared_definition(), Target { current: current.clone(), number: self.number })
     }
 }
 
-impl Replaceable for Place {
+impl Replaceable for Target {
     fn current(&self, name: &str) -> Tool {
         unpoisoned(self.current.read()).tools[name].clone()
     }
@@ -61,6 +61,6 @@ impl Replaceable for Place {
     fn renewed(&self, definition: &Definition) -> Option<Tool> {
         let (version, name) = (unpoisoned(self.current.read()), &definition.name);
         let is_stale = version.number != self.number && version.tools[name].definition() != definition;
-        is_stale.then(|| version.stand_in(&self.current, name))
+        is_stale.then(|| version.proxy(&self.current, name))
     }
 }

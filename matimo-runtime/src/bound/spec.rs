@@ -20,7 +20,7 @@ pub enum Access {
     Idempotent,
     /// It changes something, so it is never retried.
     Write,
-    /// Like `Write`, and every call asks for approval.
+    /// Like `Write`, and every call requires approval.
     Destructive,
 }
 

@@ -1,4 +1,4 @@
-//! The JSON Schema of a generated type, so that it can stand in a function's signature.
+//! The JSON Schema of a generated type, so that it can be used in a function's signature.
 
 use matimo_spec::{Definition, Field, Kind, Schema, TypeId, Types};
 use schemars::SchemaGenerator;

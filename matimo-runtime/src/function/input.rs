@@ -84,9 +84,9 @@ pub struct Parameter {
     pub description: &'static str,
     /// Its value when it is left out.
     pub default: Option<Value>,
-    /// The least number, or the fewest characters or items, as JSON.
+    /// The minimum value, length or number of items, as JSON.
     pub min: Option<&'static str>,
-    /// The greatest or the most.
+    /// The maximum, likewise.
     pub max: Option<&'static str>,
 }
 

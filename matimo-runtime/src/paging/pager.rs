@@ -102,7 +102,7 @@ impl Pager {
             Step::Link(url) => request.options.page_url = Some(Box::new(url)),
         }
         request.arguments = Arguments::Slots(slots);
-        // A page that had to ask was approved, and the rest are the same call. One that didn't ask approves nothing.
+        // Approval of one page covers the rest. A page that required none approves nothing.
         request.options.approved |= reply.was_approved;
         Ok(request)
     }

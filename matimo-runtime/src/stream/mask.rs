@@ -46,7 +46,7 @@ impl Masker {
     }
 }
 
-/// Where a byte stands in JSON text.
+/// A byte's position in the structure of JSON text.
 #[derive(Default)]
 struct JsonPosition {
     /// A bit for each of the innermost open containers, set for an object.

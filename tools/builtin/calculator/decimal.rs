@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{Signed, Zero};
 
-const LARGEST_EXPONENT: u32 = 4_000;
+const MAX_EXPONENT: u32 = 4_000;
 
 fn power_of_ten(exponent: i32) -> BigRational {
     BigRational::from_integer(10.into()).pow(exponent)
@@ -15,7 +15,7 @@ pub fn parse(text: &str) -> Option<BigRational> {
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let digits: BigInt = [whole, fraction].concat().parse().ok()?;
-    let exponent = exponent.parse().ok().filter(|it: &i32| it.unsigned_abs() <= LARGEST_EXPONENT)?;
+    let exponent = exponent.parse().ok().filter(|it: &i32| it.unsigned_abs() <= MAX_EXPONENT)?;
     Some(power_of_ten(exponent - i32::try_from(fraction.len()).ok()?) * digits)
 }
 

@@ -8,7 +8,7 @@ use super::decimal;
 use super::interval::Interval;
 use crate::builtin::stop_if_cancelled;
 
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 pub fn evaluate(expression: &str, context: &Context) -> Result<Interval> {
     let mut parser = Parser { rest: expression, depth: 0, context };
@@ -54,8 +54,8 @@ impl<'a> Parser<'a> {
     fn power(&mut self) -> Result<Interval> {
         stop_if_cancelled(self.context)?;
         self.depth += 1;
-        if self.depth > DEEPEST {
-            return Err(Error::invalid_parameter("expression", format_args!("is nested more than {DEEPEST} deep")));
+        if self.depth > MAX_DEPTH {
+            return Err(Error::invalid_parameter("expression", format_args!("is nested more than {MAX_DEPTH} deep")));
         }
         let value = match self.symbol(&["+", "-"]) {
             Some("-") => self.power()?.negated(),

@@ -1,4 +1,4 @@
-//! Gives each address the shape of an attendee, and asks before anyone is invited.
+//! Gives each address the shape of an attendee, and requires approval before anyone is invited.
 
 use matimo::{Context, Error, Result, json};
 

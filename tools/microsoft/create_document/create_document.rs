@@ -1,4 +1,4 @@
-//! Decodes the content, and asks before a file may be replaced.
+//! Decodes the content, and requires approval before a file may be replaced.
 
 use matimo::spec::validate::decode_base64;
 use matimo::{Context, Error, Result};

@@ -6,7 +6,7 @@ use matimo_spec::load::CheckedTool;
 use matimo_spec::{Authentication, Definition, Execution, Kind, Method, OAuth, Part, RateLimit, Schema};
 
 use super::changes::{AGENTS, CALLERS, Changes, NOBODY, SAFETY};
-use crate::reach::destinations;
+use crate::destinations::destinations;
 
 /// What the old tools reach. A new tool that stays within this has no new power.
 #[derive(Default)]

@@ -20,7 +20,7 @@ pub struct Schemas<'a> {
     seen: HashSet<(*const Schema, *const Schema, Side)>,
 }
 
-/// Where a schema stands.
+/// Where a schema is used.
 #[derive(Clone)]
 pub struct Place {
     side: Side,

@@ -100,8 +100,8 @@ fn probe(provider: &Provider, folder: &Path) -> Result<Tool> {
     Ok(Tool::new(definition))
 }
 
-/// A stand-in for the tools of the server that a folder's provider file names, before any is imported.
-pub fn stand_in(folder: &Path) -> Option<Tool> {
+/// A tool with only the connection settings of a folder's provider file, for use before any is imported.
+pub fn placeholder_tool(folder: &Path) -> Option<Tool> {
     probe(&Provider::read(folder).ok()?, folder).ok()
 }
 

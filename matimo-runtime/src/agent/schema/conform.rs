@@ -12,18 +12,19 @@ use super::output::{WRAPPER, is_object, loose_type};
 use crate::json_text;
 
 /// A value of an undeclared type moves to its key with this ending, which no schema describes.
-const MISFIT: &str = " (unexpected type)";
+const MISMATCH: &str = " (unexpected type)";
 
 /// Valid JSON text as an object that satisfies the loose schema, with nothing lost.
 pub(in crate::agent) fn conforming<'a>(types: &Types, schema: &Schema, json: &'a str) -> Cow<'a, str> {
     let schema = types.resolve(schema);
-    let (json, mut misfits) = (json.trim(), Vec::new());
-    let fits = Fits { types, schema, misfits: &mut misfits }.deserialize(&mut serde_json::Deserializer::from_str(json));
+    let (json, mut mismatches) = (json.trim(), Vec::new());
+    let fits =
+        Fits { types, schema, mismatches: &mut mismatches }.deserialize(&mut serde_json::Deserializer::from_str(json));
     match fits {
-        Ok(true) if !is_object(schema) => format!(r#"{{"{WRAPPER}":{}}}"#, renamed(json, &misfits)).into(),
+        Ok(true) if !is_object(schema) => format!(r#"{{"{WRAPPER}":{}}}"#, renamed(json, &mismatches)).into(),
         Ok(true) if json == "null" => Cow::Owned("{}".to_owned()),
-        Ok(true) => renamed(json, &misfits),
-        _ => format!(r#"{{"{WRAPPER}{MISFIT}":{json}}}"#).into(),
+        Ok(true) => renamed(json, &mismatches),
+        _ => format!(r#"{{"{WRAPPER}{MISMATCH}":{json}}}"#).into(),
     }
 }
 
@@ -35,18 +36,18 @@ fn renamed<'a>(json: &'a str, keys: &[&str]) -> Cow<'a, str> {
     let (mut renamed, mut copied) = (String::new(), 0);
     for key in keys {
         let closing_quote = key.as_ptr().addr() - json.as_ptr().addr() + key.len() - 1;
-        renamed.extend([&json[copied..closing_quote], MISFIT]);
+        renamed.extend([&json[copied..closing_quote], MISMATCH]);
         copied = closing_quote;
     }
     (renamed + &json[copied..]).into()
 }
 
-/// Reads whether a value fits once the misfits inside it, whose keys it collects, are moved.
+/// Reads whether a value fits once the mismatches inside it, whose keys it collects, are moved.
 struct Fits<'s, 'a> {
     types: &'s Types,
     /// Never a reference.
     schema: &'s Schema,
-    misfits: &'s mut Vec<&'a str>,
+    mismatches: &'s mut Vec<&'a str>,
 }
 
 impl<'a> DeserializeSeed<'a> for Fits<'_, 'a> {
@@ -82,7 +83,7 @@ impl<'a> Visitor<'a> for Fits<'_, 'a> {
         while let Some(fits) = items.next_element_seed(Fits {
             types: self.types,
             schema: self.types.resolve(schema),
-            misfits: self.misfits,
+            mismatches: self.mismatches,
         })? {
             all_fit &= fits;
         }
@@ -97,15 +98,15 @@ impl<'a> Visitor<'a> for Fits<'_, 'a> {
                 entries.next_value::<IgnoredAny>()?;
                 continue;
             };
-            let outside = self.misfits.len();
+            let outside = self.mismatches.len();
             if !entries.next_value_seed(Fits {
                 types: self.types,
                 schema: self.types.resolve(&field.schema),
-                misfits: self.misfits,
+                mismatches: self.mismatches,
             })? {
                 // It moves whole, so nothing in it needs to.
-                self.misfits.truncate(outside);
-                self.misfits.push(key);
+                self.mismatches.truncate(outside);
+                self.mismatches.push(key);
             }
         }
         Ok(true)

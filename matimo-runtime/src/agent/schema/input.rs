@@ -88,7 +88,7 @@ pub(super) fn without_references<'a>(types: &Types, schema: &'a Schema, max_sche
 /// A discriminator's property, and the values that select one form.
 type Tag<'a> = (&'a str, &'a [Value]);
 
-/// Writes one document, in which each named type that holds other schemas stands once, under `$defs`.
+/// Writes one document, in which each named type that holds other schemas appears once, under `$defs`.
 struct Writer<'a> {
     form: Form,
     types: &'a Types,
@@ -287,10 +287,10 @@ impl<'a> Node<'a> {
         let schema = self.schema;
         let is_open = matches!(schema.kind, Kind::Any | Kind::Union(_));
         let is_text = matches!(schema.kind, Kind::String | Kind::Binary);
-        let least = if schema.exclusive_min { "exclusiveMinimum" } else { "minimum" };
-        let most = if schema.exclusive_max { "exclusiveMaximum" } else { "maximum" };
+        let min = if schema.exclusive_min { "exclusiveMinimum" } else { "minimum" };
+        let max = if schema.exclusive_max { "exclusiveMaximum" } else { "maximum" };
         let measures = [
-            (matches!(schema.kind, Kind::Number | Kind::Integer), false, [least, most]),
+            (matches!(schema.kind, Kind::Number | Kind::Integer), false, [min, max]),
             (is_text, true, ["minLength", "maxLength"]),
             (matches!(schema.kind, Kind::Array(_)), true, ["minItems", "maxItems"]),
         ];

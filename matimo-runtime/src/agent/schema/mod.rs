@@ -37,7 +37,7 @@ pub struct StrictSchemas {
 pub struct NotStrict {
     /// The tool's name.
     pub tool: String,
-    /// What stands in the way, as in `` `filter` is free-form JSON``.
+    /// What prevents it, as in `` `filter` is free-form JSON``.
     pub reason: String,
 }
 
@@ -74,9 +74,9 @@ impl Toolset {
     fn expressible(&self, dialect: Dialect) -> Result<Vec<&Tool>> {
         let refusal = |message| Err(Error::new(ErrorCode::InvalidSchema, message));
         let tools: Vec<_> = self.list().filter(|tool| self.offers(tool)).collect();
-        if let Some(most) = dialect.most_tools().filter(|most| tools.len() > *most) {
+        if let Some(max) = dialect.max_tools().filter(|max| tools.len() > *max) {
             let count = tools.len();
-            return refusal(format!("{dialect} takes at most {most} tools in a request, not {count}; offer fewer"));
+            return refusal(format!("{dialect} takes at most {max} tools in a request, not {count}; offer fewer"));
         }
         let mut aliased = HashMap::new();
         for tool in &tools {
@@ -95,7 +95,7 @@ impl Toolset {
 }
 
 impl Tool {
-    /// The JSON Schema (2020-12) of the arguments, under their real names. Named types stand
+    /// The JSON Schema (2020-12) of the arguments, under their real names. Named types are
     /// under `$defs`.
     pub fn input_schema(&self) -> Value {
         Form::Plain.arguments(self.definition())

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::input::without_references;
 
-/// Most revisions of MCP want an object, so any other output stands under this key.
+/// Most revisions of MCP want an object, so any other output goes under this key.
 pub(super) const WRAPPER: &str = "result";
 
 /// How many schemas the named types may add to an output's. Every tool's is in each listing.

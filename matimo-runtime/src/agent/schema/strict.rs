@@ -61,8 +61,8 @@ impl Allowance {
 }
 
 fn within(scope: &str, limits: &[(usize, usize, &str)]) -> Result<(), String> {
-    match limits.iter().find(|(used, most, _)| used > most) {
-        Some((_, most, what)) => Err(format!("{scope} may have at most {most} {what}")),
+    match limits.iter().find(|(used, max, _)| used > max) {
+        Some((_, max, what)) => Err(format!("{scope} may have at most {max} {what}")),
         None => Ok(()),
     }
 }

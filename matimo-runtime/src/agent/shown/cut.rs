@@ -20,13 +20,13 @@ pub(super) struct Cut {
     pub json: String,
     /// What was left out, in words.
     pub omissions: Vec<String>,
-    /// Where the first thing that was left out stands, as a `start` for the next part.
+    /// The position of the first thing that was left out, as a `start` for the next part.
     pub rest: Option<Vec<usize>>,
 }
 
 /// Valid JSON text in at most `limit` bytes (but at least `null`).
 ///
-/// With no `start`, it is an overview, in which small fields stay wherever they stand. Otherwise it
+/// With no `start`, it is an overview, in which small fields stay wherever they are. Otherwise it
 /// is what comes next in the text from `start`: an index at each level, and last perhaps in a string.
 pub(super) fn cut(json: Cow<'_, str>, limit: usize, start: &[usize]) -> Cut {
     let json = if json.len() > limit || !start.is_empty() { without_spaces(&json) } else { json.into_owned() };
@@ -162,7 +162,7 @@ impl Cutter {
         self.omit(total.saturating_sub(first + shown), total, what, path);
     }
 
-    /// Keeps small values whole wherever they stand, as a count or a cursor after a long list does,
+    /// Keeps small values whole wherever they are, as a count or a cursor after a long list does,
     /// and shares the remaining room among the large ones.
     fn object(&mut self, json: &str, room: usize, path: &str) {
         let entries = json_text::entries(json);

@@ -55,7 +55,7 @@ impl<T> Response<T> {
 
     /// For MCP's `structuredContent`: the output as an object that satisfies the `outputSchema` of
     /// [`Dialect::Mcp`](crate::Dialect::Mcp), if the tool has one. Output that is not declared as an
-    /// object stands under `result`, and a value of the wrong type under `"<key> (unexpected type)"`.
+    /// object goes under `result`, and a value of the wrong type under `"<key> (unexpected type)"`.
     /// If the output was cut, the key `_truncated` says what is missing and how to get it.
     pub fn structured_for_model(&self) -> Option<Shown> {
         let schema = self.tool().definition().output_schema()?;

@@ -1,4 +1,4 @@
-//! One user's, or the application's, standing with one provider.
+//! The tokens of one user, or of the application itself, at one provider.
 
 use matimo_spec::{Grant, OAuth};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -108,7 +108,7 @@ impl<'a> Account<'a> {
     }
 
     /// The token for a call. A principal's own comes first, and once users can sign in, none of
-    /// them is lent the operator's. Otherwise a token that was set by hand wins.
+    /// them gets the operator's. Otherwise a token that was set by hand wins.
     pub(in crate::auth) async fn find(&self) -> Result<Option<Found>> {
         let (name, lookup) = (self.credential(), self.lookup);
         let issued = async || {
