@@ -21,6 +21,11 @@ const MAX_PATH_BYTES: usize = 4096;
 /// [`ClientBuilder::state`](crate::ClientBuilder::state).
 ///
 /// A client without one uses the folders in `MATIMO_FILE_ROOTS`, or else the working folder.
+///
+/// ```
+/// let client = matimo::Client::builder().state(matimo::tools::Roots::new(["docs", "src"])).build()?;
+/// # Ok::<(), matimo::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Roots(Vec<PathBuf>);
 

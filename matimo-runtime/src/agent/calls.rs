@@ -26,6 +26,14 @@ impl Toolset {
     /// or refused, the arguments may be incomplete, so no call runs and the model is told why. A call
     /// that fails is answered with [`Error::for_model`].
     ///
+    /// ```no_run
+    /// # use matimo_runtime::{Dialect, Result, Toolset, Value, json};
+    /// # async fn example(tools: Toolset, mut messages: Vec<Value>, reply: Value) -> Result<()> {
+    /// messages.push(json!({"role": "assistant", "content": reply["content"]}));
+    /// messages.extend(tools.answer(Dialect::Anthropic, &reply).await?);
+    /// # Ok(()) }
+    /// ```
+    ///
     /// # Errors
     /// Only if `reply` is not in this dialect, and then nothing has run.
     pub async fn answer(&self, dialect: Dialect, reply: &Value) -> Result<Vec<Value>> {

@@ -57,6 +57,9 @@ impl Tool {
 
 impl Toolset {
     /// The [offered](Self::offered) tool that a model means by this name or alias.
+    ///
+    /// # Errors
+    /// `TOOL_NOT_FOUND`, with a suggestion if a name is close.
     pub fn find_for_model(&self, name: &str) -> Result<&Tool> {
         let is_aliased = |tool: &&Tool| {
             let is_portable = starts_like_identifier(tool.name()) && is_made_of(tool.name(), "-", MAX_NAME_BYTES);

@@ -51,6 +51,9 @@ impl Routed {
 impl Toolset {
     /// Calls the tool that [`choose`](Self::choose) picks, and keeps the fields of its declared
     /// output that `query` names: `issue title and state` gives `title` and `state`.
+    ///
+    /// # Errors
+    /// As for [`choose`](Self::choose), and any failure of the call.
     pub async fn route(&self, query: &str, arguments: Value) -> Result<Routed> {
         let tool = self.choose(query, &arguments)?;
         let fields = fields_asked(tool, query, &arguments);
@@ -59,7 +62,8 @@ impl Toolset {
 
     /// The one offered, read-only tool that matches `query` and accepts `arguments`.
     ///
-    /// It is [`ErrorCode::ToolNotFound`], with the names under the detail `candidates`, when two
+    /// # Errors
+    /// [`ErrorCode::ToolNotFound`], with the names under the detail `candidates`, when two
     /// tools are close, the match is weak, or the words ask for a change. If the tool that they
     /// describe refuses the arguments, that is the error.
     pub fn choose(&self, query: &str, arguments: &Value) -> Result<&Tool> {

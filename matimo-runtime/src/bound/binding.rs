@@ -41,6 +41,23 @@ impl Revision {
 
 impl Spec {
     /// Binds the invoker to this contract: it is given only calls that satisfy it.
+    ///
+    /// ```
+    /// # use matimo_runtime as matimo;
+    /// use matimo::bound::{Access, Endpoint, Spec};
+    /// use matimo::{Value, json};
+    ///
+    /// let quote = Endpoint::new("quote", "The last price of a share.")
+    ///     .input(json!({"type": "object", "properties": {"symbol": {"type": "string"}}}));
+    /// let spec = Spec::new("market", "acme", Access::ReadOnly).endpoint(quote);
+    /// let binding = spec.bind(|_endpoint: String, _arguments: Value| Ok::<_, std::io::Error>(12.5))?;
+    /// assert!(binding.toolset().has("market_quote"));
+    /// # Ok::<(), matimo::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `INVALID_SCHEMA` if the spec has no endpoint, a name is empty or repeated, a schema is not
+    /// valid, or the fingerprint is not the [pinned](Self::pinned) one.
     pub fn bind<Kind>(&self, invoker: impl Invoker<Kind>) -> Result<Binding> {
         let version = Version::new(self.tools(erase(invoker))?, self.fingerprint());
         Ok(Binding(Arc::new(RwLock::new(version))))
@@ -97,7 +114,11 @@ impl Binding {
     /// binding is still at `expected`. Calls that have started end on the old pair.
     ///
     /// Sets were put together by name and by access, so the tools must keep their names, and a
-    /// read-only one must stay so. After an error nothing has changed.
+    /// read-only one must stay so.
+    ///
+    /// # Errors
+    /// `INVALID_SCHEMA` as for [`Spec::bind`], if that rule is broken, or if the binding has moved on
+    /// from `expected`, which sets the detail `conflict`. Then nothing has changed.
     pub fn replace<Kind>(&self, expected: &Revision, spec: &Spec, invoker: impl Invoker<Kind>) -> Result<Revision> {
         let (tools, fingerprint) = (spec.tools(erase(invoker))?, spec.fingerprint());
         let mut version = unpoisoned(self.0.write());

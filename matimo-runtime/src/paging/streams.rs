@@ -21,6 +21,15 @@ impl<O, I> Call<O, Paged<I>> {
     }
 
     /// Every item of every page from this call's on.
+    ///
+    /// ```no_run
+    /// # async fn list(tool: matimo_runtime::Tool) -> matimo_runtime::Result<()> {
+    /// let mut issues = tool.execute(matimo_runtime::json!({"state": "open"})).items();
+    /// while let Some(issue) = issues.next().await {
+    ///     println!("{}", issue?["title"]);
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub fn items(self) -> Items<I> {
         // Only the items need to fit their type.
         let first = self.configure(|options| options.decoders.output = None);
@@ -92,6 +101,9 @@ macro_rules! stream_methods {
             }
 
             /// All the rest.
+            ///
+            /// # Errors
+            /// The first error in the stream. What was read before it is dropped.
             pub async fn all(mut self) -> Result<Vec<$item>> {
                 let mut all = Vec::new();
                 while let Some(next) = self.next().await {

@@ -22,6 +22,18 @@ use crate::util::unpoisoned;
 ///
 /// A tool is named by its generated function, or by its name as text. Several stubs for one tool
 /// answer in turn, and the last one repeats.
+///
+/// ```no_run
+/// # use matimo_runtime::{Result, Toolset, json, testing::Mock};
+/// # async fn example(tools: Toolset) -> Result<()> {
+/// let mock = Mock::new();
+/// mock.returns("notes_create", json!({"id": 7}));
+///
+/// let note = tools.with(mock.client()).execute("notes_create", json!({"title": "Buy milk"})).await?;
+/// assert_eq!(note["id"], 7);
+/// assert_eq!(mock.calls()[0].arguments["title"], "Buy milk");
+/// # Ok(()) }
+/// ```
 #[derive(Clone)]
 pub struct Mock {
     stubs: Arc<Stubs>,
@@ -58,6 +70,9 @@ impl Mock {
 
     /// A mock whose client is configured by `builder`, with an approver for instance. It ignores
     /// the environment.
+    ///
+    /// # Errors
+    /// As for [`ClientBuilder::build`].
     pub fn with(builder: ClientBuilder) -> Result<Self> {
         let (stubs, mut builder) = (Arc::<Stubs>::default(), builder.environment(false));
         let answering = stubs.clone();

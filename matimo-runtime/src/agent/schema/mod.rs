@@ -42,12 +42,18 @@ pub struct NotStrict {
 }
 
 impl Toolset {
-    /// The [offered](Self::offered) tools as this API takes them. More than it allows is an error.
+    /// The [offered](Self::offered) tools as this API takes them.
+    ///
+    /// # Errors
+    /// `INVALID_SCHEMA` if there are more than [`Dialect::max_tools`], or if two would get the same alias.
     pub fn schemas(&self, dialect: Dialect) -> Result<Vec<Value>> {
         Ok(self.latest().expressible(dialect)?.into_iter().map(|tool| tool.schema(dialect)).collect())
     }
 
     /// The JSON text of the array that [`schemas`](Self::schemas) gives, made in far less memory.
+    ///
+    /// # Errors
+    /// As for [`schemas`](Self::schemas).
     pub fn schemas_json(&self, dialect: Dialect) -> Result<String> {
         let mut json = serde_json::Serializer::new(Vec::new());
         json.collect_seq(self.latest().expressible(dialect)?.into_iter().map(|tool| tool.schema(dialect)))?;
@@ -56,6 +62,9 @@ impl Toolset {
 
     /// Like [`schemas`](Self::schemas), but the API holds the model to each schema where it can.
     /// Where it limits a whole request, earlier tools come first.
+    ///
+    /// # Errors
+    /// As for [`schemas`](Self::schemas).
     pub fn strict_schemas(&self, dialect: Dialect) -> Result<StrictSchemas> {
         let mut allowance = Allowance::new(dialect);
         let mut not_strict = Vec::new();
@@ -126,7 +135,10 @@ impl Tool {
         self.declaration(dialect, Form::Portable)
     }
 
-    /// The tool in this API's strict form, or an error that says why it has none.
+    /// The tool in this API's strict form.
+    ///
+    /// # Errors
+    /// `INVALID_SCHEMA`, with the reason, if the API has no strict form or the tool does not fit it.
     pub fn strict_schema(&self, dialect: Dialect) -> Result<Value> {
         let form = Allowance::new(dialect).admit(self.definition()).map_err(|reason| {
             Error::new(ErrorCode::InvalidSchema, format!("`{}` can't be strict: {reason}", self.name()))

@@ -25,6 +25,18 @@ pub(super) const STEP_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A [`CredentialSource`] for one access token, which it gets from a refresh token and renews
 /// before it expires. Clones share their tokens, so give one clone to each client.
+///
+/// ```no_run
+/// # use matimo_runtime::{Client, OAuthRefresh};
+/// let source = OAuthRefresh::google("GMAIL_ACCESS_TOKEN")
+///     .client_id("…")
+///     .client_secret("…")
+///     .refresh_token("…")
+///     .on_rotation(|token| async move { std::fs::write("refresh-token", token) })
+///     .build()?;
+/// let client = Client::builder().credential_source(source).build()?;
+/// # Ok::<(), matimo_runtime::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct OAuthRefresh(pub(super) Arc<Inner>);
 
@@ -49,8 +61,10 @@ impl OAuthRefresh {
         self.state().refresh_token.clone()
     }
 
-    /// Waits for any refresh that is under way, and fails if a rotated refresh token can't be
-    /// stored. Await it before the program exits.
+    /// Waits for any refresh that is under way. Await it before the program exits.
+    ///
+    /// # Errors
+    /// `AUTH_FAILED` if a rotated refresh token can't be stored.
     pub async fn settle(&self) -> Result<()> {
         let running = self.state().renewal.clone();
         if let Some(renewal) = running {
