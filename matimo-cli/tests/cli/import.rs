@@ -79,8 +79,14 @@ fn a_refused_import_writes_nothing() {
 
 #[test]
 fn a_secret_is_not_written_into_an_mcp_provider_file() {
-    for variable in ["API_KEY=abc", "DB_PASSWD=abc", "DATABASE_URL=postgres://ada:abc@localhost/shop"] {
-        let ran = Project::with(&[]).run(&["import", "mcp", "--out", "tools", "--env", variable, "--", "server"], &[]);
+    for more in [
+        ["--env", "API_KEY=abc", "--", "server"],
+        ["--env", "DB_PASSWD=abc", "--", "server"],
+        ["--env", "DATABASE_URL=postgres://ada:abc@localhost/shop", "--", "server"],
+        ["--", "server", "-v", "postgres://ada:abc@localhost/shop"],
+        ["--", "server", "-v", "--url=postgres://ada:abc@localhost/shop"],
+    ] {
+        let ran = Project::with(&[]).run(&[["import", "mcp", "--out", "tools"], more].concat(), &[]);
         assert!(ran.code == Some(2) && ran.stderr.contains("would write a secret"), "{ran:?}");
     }
 }

@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "URL")]
     url: Option<String>,
     /// The server's program and its arguments
-    #[arg(last = true, value_name = "COMMAND")]
+    #[arg(last = true, value_name = "COMMAND", value_parser = program_argument)]
     command: Vec<String>,
     /// Only the tools with this name, the server's or ours; repeatable
     #[arg(long = "tool", value_name = "GLOB")]
@@ -103,6 +103,14 @@ fn probe(provider: &Provider, folder: &Path) -> Result<Tool> {
 /// A tool with only the connection settings of a folder's provider file, for use before any is imported.
 pub fn placeholder_tool(folder: &Path) -> Option<Tool> {
     probe(&Provider::read(folder).ok()?, folder).ok()
+}
+
+fn program_argument(text: &str) -> Result<String, &'static str> {
+    let value = text.split_once('=').filter(|(flag, _)| flag.starts_with('-')).map_or(text, |(_, value)| value);
+    if is_literal_secret("", value) {
+        return Err("that would write a secret into the provider file; name a credential, as in '{DATABASE_URL}'");
+    }
+    Ok(text.to_owned())
 }
 
 fn variable(text: &str) -> Result<(String, String), &'static str> {
