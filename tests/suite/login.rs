@@ -278,6 +278,21 @@ async fn replicas_that_race_use_a_refresh_token_once() {
 }
 
 #[tokio::test]
+async fn only_the_resource_is_repeated_in_later_token_requests() {
+    let code = json!({"device_code": "d", "user_code": "W", "verification_uri": "https://a.example/d", "expires_in": 60, "interval": 0});
+    let oauth = format!("{USER}, token_params: {{resource: 'https://a.example/mcp', user_scope: chat}}");
+    let world = World::new(&oauth, [Reply::json(&code), tokens("revoked", 3600), tokens("2", 3600)]);
+    world.login("ada").start_device().await.unwrap().wait().await.unwrap();
+    world.call(&world.replica("ada")).await.unwrap();
+    let sent: Vec<_> = world.issuer.take().iter().map(form).collect();
+    assert_eq!(sent[2]["grant_type"], "refresh_token");
+    for (index, pairs) in sent.iter().enumerate() {
+        assert_eq!(pairs["resource"], "https://a.example/mcp");
+        assert_eq!(pairs.contains_key("user_scope"), index == 0);
+    }
+}
+
+#[tokio::test]
 async fn a_rotated_token_outlives_a_dropped_call_and_a_store_that_is_briefly_down() {
     let world = World::new(USER, [tokens("1", 1), tokens("2", 3600).after(Duration::from_millis(300))]);
     world.sign_in("ada").await.unwrap();

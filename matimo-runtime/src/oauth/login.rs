@@ -320,7 +320,8 @@ impl DeviceLogin {
     pub async fn wait(self) -> Result<()> {
         let Self { login, server, code } = self;
         let credential = &login.tool.definition().credentials[login.oauth.credential].name;
-        let issued = server.await_device(&code).await.map_err(|failure| failure.of(&login.action(), credential))?;
+        let issued = server.await_device(&code, &login.oauth.token_params).await;
+        let issued = issued.map_err(|failure| failure.of(&login.action(), credential))?;
         login.keep(issued, server.client_id).await
     }
 }

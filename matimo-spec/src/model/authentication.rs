@@ -52,7 +52,7 @@ pub struct OAuth {
     /// More pairs for the consent page's query.
     #[serde(skip_serializing_if = "is_default")]
     pub authorization_params: Vec<(String, String)>,
-    /// More pairs for the request that gets the first token.
+    /// More pairs for the request that gets the first token. A `resource` is also sent in a refresh.
     #[serde(skip_serializing_if = "is_default")]
     pub token_params: Vec<(String, String)>,
     /// What the server calls its bearer tokens, besides `bearer`.

@@ -103,7 +103,8 @@ impl<'a> Account<'a> {
             vault: self.vault(&server.token_url, &identity),
             server,
             credential: self.credential().to_owned(),
-            application: Some((scope.clone(), token_params.clone())),
+            application: Some(scope.clone()),
+            token_params: token_params.clone(),
         }))
     }
 
@@ -159,7 +160,8 @@ impl<'a> Account<'a> {
             return Ok(Some(token));
         }
         let server = self.server(record.client_id).await?;
-        Renewal { vault, server, credential: self.credential().to_owned(), application: None }.access_token().await
+        let (credential, token_params) = (self.credential().to_owned(), self.oauth.token_params.clone());
+        Renewal { vault, server, credential, application: None, token_params }.access_token().await
     }
 
     /// Forgets a token that the service refused, and says whether another is worth trying.

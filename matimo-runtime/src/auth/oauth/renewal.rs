@@ -35,8 +35,9 @@ pub(super) struct Renewal {
     pub vault: Vault,
     pub server: Server,
     pub credential: String,
-    /// The scope and further parameters of the client-credentials grant, if that is the one.
-    pub application: Option<(String, Vec<(String, String)>)>,
+    /// The scope of the client-credentials grant, if that is the one.
+    pub application: Option<String>,
+    pub token_params: Vec<(String, String)>,
 }
 
 enum Turn {
@@ -108,10 +109,10 @@ impl Renewal {
     async fn renew(&self, leased: Record) -> Result<Option<String>> {
         let (mut record, asked) = (Record { leased_until: 0, failure: None, ..leased.clone() }, now_ms());
         let outcome = match (&self.application, &leased.refresh_token) {
-            (Some((scope, params)), _) => self.server.client_credentials(scope, params).await,
+            (Some(scope), _) => self.server.client_credentials(scope, &self.token_params).await,
             (None, token) => {
                 let server = Server { client_id: leased.client_id.clone(), ..self.server.clone() };
-                server.refresh(token.as_deref().unwrap_or_default(), "").await
+                server.refresh(token.as_deref().unwrap_or_default(), "", &self.token_params).await
             }
         };
         let outcome = outcome.and_then(|issued| {

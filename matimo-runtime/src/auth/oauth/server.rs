@@ -83,6 +83,12 @@ fn scopes(scope: &str) -> Option<Scope> {
     (!scope.is_empty()).then(|| Scope::new(scope.to_owned()))
 }
 
+/// The pairs that every token request repeats. RFC 8707 defines `resource` for all grants, while
+/// any other pair may be valid only in the first request.
+fn resources(params: &[(String, String)]) -> impl Iterator<Item = &(String, String)> {
+    params.iter().filter(|(name, _)| name == "resource")
+}
+
 impl Server {
     fn client(&self) -> Oauth2Client {
         let client = oauth2::Client::new(ClientId::new(self.client_id.clone()))
@@ -99,10 +105,17 @@ impl Server {
         Adapter(Arc::new(Channel { server: self.clone(), url: url.clone(), secrets, failure: Mutex::default() }))
     }
 
-    pub async fn refresh(&self, refresh_token: &str, scope: &str) -> Result<Issued, Failure> {
+    pub async fn refresh(
+        &self,
+        refresh_token: &str,
+        scope: &str,
+        params: &[(String, String)],
+    ) -> Result<Issued, Failure> {
         let (client, token) = (self.client(), RefreshToken::new(refresh_token.to_owned()));
         let http = self.adapter(&self.token_url, &[refresh_token]);
-        http.issued(client.exchange_refresh_token(&token).add_scopes(scopes(scope)).request_async(&http).await)
+        let request = client.exchange_refresh_token(&token).add_scopes(scopes(scope));
+        let request = resources(params).fold(request, |request, (name, value)| request.add_extra_param(name, value));
+        http.issued(request.request_async(&http).await)
     }
 
     pub async fn client_credentials(&self, scope: &str, params: &[(String, String)]) -> Result<Issued, Failure> {
@@ -141,10 +154,16 @@ impl Server {
     }
 
     /// Asks at the server's pace until the user has answered or the code has expired.
-    pub async fn await_device(&self, code: &StandardDeviceAuthorizationResponse) -> Result<Issued, Failure> {
+    pub async fn await_device(
+        &self,
+        code: &StandardDeviceAuthorizationResponse,
+        params: &[(String, String)],
+    ) -> Result<Issued, Failure> {
         let (client, http) = (self.client(), self.adapter(&self.token_url, &[code.device_code().secret()]));
         let pause = |interval: Duration| tokio::time::sleep(interval.max(Duration::from_secs(1)));
-        match client.exchange_device_access_token(code).request_async(&http, pause, None).await {
+        let request = client.exchange_device_access_token(code);
+        let request = resources(params).fold(request, |request, (name, value)| request.add_extra_param(name, value));
+        match request.request_async(&http, pause, None).await {
             Err(oauth2::RequestTokenError::ServerResponse(reply)) if reply.error().as_ref() == "expired_token" => {
                 Err(refused("the code expired before it was entered").into())
             }

@@ -129,7 +129,7 @@ impl OAuthRefresh {
         let (asked, refresh_token) = (Instant::now(), self.refresh_token());
         let Config { credential, scope, .. } = &self.0.config;
         let failed = |failure: Failure| failure.of(&format!("refresh {credential}"), credential);
-        let issued = self.0.server.refresh(&refresh_token, scope).await.map_err(failed)?;
+        let issued = self.0.server.refresh(&refresh_token, scope, &[]).await.map_err(failed)?;
         self.state().accept(&issued, asked);
         self.store_rotated().await?;
         issued.access_token.map_err(|error| failed(error.into()))

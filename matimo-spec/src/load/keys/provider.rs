@@ -73,6 +73,6 @@ pub(in crate::load) static OAUTH: Section = Section { place: "under `oauth`", pa
     key("client_secret_env", Text, "The credential that holds its secret; `NAME_CLIENT_SECRET` by default."),
     key("client_authentication", OneOf(&["body", "basic"]), "Where the id and secret are sent; in the body by default."),
     key("authorization_params", Map(&Text), "More pairs for the consent page's query."),
-    key("token_params", Map(&Text), "More pairs for the request that gets the first token."),
+    key("token_params", Map(&Text), "More pairs for the request that gets the first token. A `resource` is also sent in a refresh."),
     key("token_types", WORDS, "What the server calls its bearer tokens, besides `bearer`."),
 ]};
