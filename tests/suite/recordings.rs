@@ -100,6 +100,35 @@ execution: {type: http, method: GET, url: 'MOCK/', query_params: {text: '{text}'
 }
 
 #[tokio::test]
+async fn sensitive_fields_are_masked_in_forms_events_and_numbers() {
+    for (content_type, sent, replayed) in [
+        ("application/x-www-form-urlencoded", "scope=a+b&access_token=t0k%2Fen", "scope=a+b&access_token=***"),
+        ("text/event-stream", "id: 7\ndata: {\"token\": \"t0k\"}\n\n", "id: 7\ndata: {\"token\": \"***\"}\n\n"),
+        ("text/event-stream", "data: {\"token\":\ndata: \"t0k\"}\n\n", "data: {\"token\":\ndata: \"***\"}\n\n"),
+        ("application/x-ndjson", "{\"secret\": null}\n5\n{\"secret\": 6}", "{\"secret\": null}\n5\n{\"secret\": 0}"),
+        ("application/json", r#"{"password": 654321, "id": 7}"#, r#"{"password": 0, "id": 7}"#),
+    ] {
+        let server = Server::replying([Reply::bytes(content_type, sent)]);
+        let post = tool(
+            &server,
+            "parameters: {password: {type: integer}}
+execution: {type: http, method: POST, url: 'MOCK/', body: {password: '{password}'}}",
+        );
+        let call = || post.execute(json!({"password": 987654}));
+        let (recorder, file) = (Recorder::new(Client::builder()).unwrap(), tempfile::NamedTempFile::new().unwrap());
+        call().with(recorder.client()).await.unwrap();
+        recorder.save(&file).unwrap();
+        let saved = std::fs::read_to_string(&file).unwrap();
+        assert!(!saved.contains("987654"), "{saved}");
+
+        let mock = Mock::new();
+        mock.replay(&file).unwrap();
+        let reply = call().with(mock.client()).await.unwrap();
+        assert_eq!(String::from_utf8_lossy(reply.bytes()), replayed);
+    }
+}
+
+#[tokio::test]
 async fn pages_and_events_are_replayed() {
     let server = Server::replying([
         Reply::json(r#"[{"id": 1}]"#).header("link", "</things?page=2>; rel=next"),

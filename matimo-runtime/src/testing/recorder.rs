@@ -96,7 +96,8 @@ impl Recorder {
     /// Writes the calls so far to a JSON file, replacing any that is there.
     ///
     /// The tools' credentials are masked, and so are cookies and the values of fields with names
-    /// such as `access_token` and `password`.
+    /// such as `access_token` and `password`, in JSON, events and forms. In a reply, such a number
+    /// becomes 0.
     ///
     /// # Errors
     /// If the file can't be written.
@@ -106,7 +107,13 @@ impl Recorder {
         let mut distinctive = BTreeSet::new();
         for exchange in &mut exchanges {
             let mut found = BTreeSet::new();
-            edit_texts(exchange, &mut |text| mask_sensitive_fields(text, &mut found))?;
+            // A masked argument must match any value, while a reply's number must still decode as one.
+            let arguments = mask_json_fields(&exchange.arguments.to_string(), &quoted_mask(), &mut found);
+            exchange.arguments = serde_json::from_str(&arguments)?;
+            edit_texts(exchange, &mut |text| {
+                let masked = mask_json_fields(text, "0", &mut found);
+                *text = masked.split_inclusive(['\r', '\n']).map(|line| mask_form_fields(line, &mut found)).collect();
+            })?;
             let (long, short): (Vec<String>, Vec<String>) =
                 found.into_iter().partition(|value| value.len() >= MIN_DISTINCTIVE_BYTES);
             distinctive.extend(long);
@@ -168,21 +175,46 @@ fn is_sensitive(name: &str) -> bool {
     letters == "token" || SENSITIVE_NAMES.iter().any(|ending| letters.ends_with(ending))
 }
 
-/// Masks the strings under sensitive keys in JSON text, and keeps them, so that they can be masked
-/// wherever else they occur.
-fn mask_sensitive_fields(json: &mut String, found: &mut BTreeSet<String>) {
-    if !json_text::is_valid(json) {
-        return;
+fn quoted_mask() -> String {
+    Value::from(MASK).to_string()
+}
+
+/// Masks the values of sensitive keys in any text that holds JSON, such as an event stream. They
+/// are added to `found`, so that they can be masked wherever else they occur.
+fn mask_json_fields(text: &str, number_mask: &str, found: &mut BTreeSet<String>) -> String {
+    let mut sensitive_key_end: Option<usize> = None;
+    json_text::rewrite_scalars(text, |token| {
+        let start = token.as_ptr().addr() - text.as_ptr().addr();
+        let key_end = std::mem::replace(&mut sensitive_key_end, is_sensitive(token).then_some(start + token.len()))?;
+        // An event's JSON may go on in its next `data:` line.
+        let separator = text[key_end..start].replace("data:", "").replace('[', "");
+        let is_number = token.ends_with(|c: char| c.is_ascii_digit());
+        // Any other token of one byte is a stray `"` or `-`.
+        if separator.trim() != ":" || (token.len() == 1 && !is_number) {
+            return None;
+        }
+        found.insert(json_text::unquote(token).into_owned());
+        Some(if is_number { number_mask.to_owned() } else { quoted_mask() })
+    })
+}
+
+/// The same for a line that is a form, or an event's data that is one.
+fn mask_form_fields(line: &str, found: &mut BTreeSet<String>) -> String {
+    let form = line.strip_prefix("data:").unwrap_or(line).trim();
+    if form.contains(['"', '<']) || form.split_once('=').is_none_or(|(name, _)| name.contains(' ')) {
+        return line.to_owned();
     }
-    let mut follows_sensitive_key = false;
-    *json = json_text::rewrite_scalars(json, |token| {
-        let is_key = json_text::is_key(json, token);
-        let is_secret = follows_sensitive_key && !is_key && token.starts_with('"');
-        follows_sensitive_key = is_key && is_sensitive(token);
-        let value = is_secret.then(|| json_text::unquote(token))?;
-        found.insert(value.into_owned());
-        Some(Value::from(MASK).to_string())
-    });
+    let mut pairs = Vec::new();
+    for pair in form.split('&') {
+        match pair.split_once('=').zip(url::form_urlencoded::parse(pair.as_bytes()).next()) {
+            Some(((encoded_name, _), (name, value))) if is_sensitive(&name) => {
+                found.insert(value.into_owned());
+                pairs.push(format!("{encoded_name}={MASK}"));
+            }
+            _ => pairs.push(pair.to_owned()),
+        }
+    }
+    line.replacen(form, &pairs.join("&"), 1)
 }
 
 /// Edits each text of an exchange, and each of its values as JSON text.
