@@ -214,6 +214,22 @@ fn changes_to_safety() {
 }
 
 #[test]
+fn changes_to_what_budgets_and_policies_select_by() {
+    assert_harms(
+        &format!("{HTTP}version: '1'\ntags: [orders, paid]\nrisk: medium\nstatus: draft\n"),
+        &[
+            ("[orders, paid]", "[orders]", "safety"),
+            ("[orders, paid]", "[orders, paid, public]", "safety"),
+            ("'1'\ntags: [orders, paid]", "'2'\ntags: [paid, orders]", ""),
+            ("risk: medium", "risk: low", "safety"),
+            ("risk: medium\n", "", "safety"),
+            ("status: draft\n", "", "safety"),
+        ],
+    );
+    assert_harms(&format!("{HTTP}deprecated: true\n"), &[("deprecated: true\n", "", "safety")]);
+}
+
+#[test]
 fn changes_to_a_providers_oauth() {
     let provider = "type: provider
 name: shop

@@ -74,6 +74,7 @@ pub fn compare(old: &Definition, new: &Definition, changes: &mut Changes) {
         (NOBODY, "now shows an approver what it will do"),
         (SAFETY, "no longer shows an approver what it will do"),
     );
+    labels(old, new, changes);
     authentication(old, new, changes);
     match (method(old), method(new)) {
         (Some(was), Some(now)) if was != now => {
@@ -103,6 +104,19 @@ pub fn compare(old: &Definition, new: &Definition, changes: &mut Changes) {
     if old.rate_limit != new.rate_limit {
         let breaks = if allows_more(old.rate_limit.as_ref(), new.rate_limit.as_ref()) { SAFETY } else { NOBODY };
         changes.add(breaks, "its rate limit changes");
+    }
+}
+
+/// Budgets and policies select tools by these. A policy may permit or forbid by any value, so no direction is safe.
+fn labels(old: &Definition, new: &Definition, changes: &mut Changes) {
+    for (these, those, verb) in [(&new.tags, &old.tags, "gains"), (&old.tags, &new.tags, "loses")] {
+        for tag in these.iter().filter(|tag| !those.contains(tag)) {
+            changes.add(SAFETY, format!("{verb} the tag `{tag}`, by which a budget or policy may select it"));
+        }
+    }
+    if old.risk != new.risk {
+        let [was, now] = [old, new].map(|tool| tool.risk.as_deref().unwrap_or("none"));
+        changes.add(SAFETY, format!("its risk, by which a policy may select it, changes from {was} to {now}"));
     }
 }
 

@@ -18,13 +18,13 @@ pub fn compare(old_tool: &CheckedTool, new_tool: &CheckedTool, schemas: &mut Sch
     if old_tool.path != new_tool.path {
         changes.add(RUST, format!("moves from `{}` to `{}`", old_tool.path.join("::"), new_tool.path.join("::")));
     }
-    // Agents are offered neither unless they ask.
+    // Agents are offered neither unless they ask, and policies may forbid both.
     changes.flag(
         (old.deprecated.is_some(), new.deprecated.is_some()),
         (AGENTS, "is deprecated"),
-        (NOBODY, "is no longer deprecated"),
+        (SAFETY, "is no longer deprecated"),
     );
-    changes.flag((old.draft, new.draft), (AGENTS, "is now a draft"), (NOBODY, "is no longer a draft"));
+    changes.flag((old.draft, new.draft), (AGENTS, "is now a draft"), (SAFETY, "is no longer a draft"));
     let lacks_handler =
         |tool: &CheckedTool| matches!(tool.definition.execution, Execution::Function { .. }) && tool.handler.is_none();
     changes.flag(
@@ -52,9 +52,7 @@ pub fn compare(old_tool: &CheckedTool, new_tool: &CheckedTool, schemas: &mut Sch
     for (pointer, what, breaks) in [
         ("/description", "description", NOBODY),
         ("/version", "version", NOBODY),
-        ("/tags", "list of tags", NOBODY),
         ("/examples", "list of examples", NOBODY),
-        ("/risk", "risk", NOBODY),
         ("/errors", "reading of errors", NOBODY),
         ("/authentication", "authentication", NOBODY),
         ("/execution/http/cookies", "set of cookies", NOBODY),
