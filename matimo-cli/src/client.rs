@@ -16,7 +16,7 @@ pub struct ClientFlags {
     #[arg(long, value_name = "FROM=TO", value_parser = key_and_value)]
     base_url: Vec<(String, String)>,
     /// A shell command that prints the credential named in $1, or only NAME, which may have a `*`; repeatable
-    #[arg(long, value_name = "[NAME=]COMMAND")]
+    #[arg(long, value_name = "[NAME: ]COMMAND")]
     credential_command: Vec<String>,
     /// Also trust the certificate authorities in this PEM file; repeatable
     #[arg(long, value_name = "FILE")]

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::process::Stdio;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use matimo::{BoxFuture, CredentialRequest, CredentialSource, Error, ErrorCode, Result};
 use tokio::process::Command;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OwnedMutexGuard};
 
 /// Long enough for a person to unlock a password manager.
 const TIMEOUT: Duration = Duration::from_secs(120);
@@ -15,22 +16,47 @@ const CACHE_TIME: Duration = Duration::from_secs(300);
 /// The credential's name and the principal's id.
 type Key = (String, Option<String>);
 
+/// What the command last printed for a key, and when.
+#[derive(Default)]
+struct Answer {
+    value: Option<String>,
+    received: Option<Instant>,
+}
+
+impl Answer {
+    fn is_fresh(&self) -> bool {
+        self.received.is_some_and(|received| received.elapsed() < CACHE_TIME)
+    }
+}
+
 pub struct CredentialCommand {
     names: glob::Pattern,
     command: String,
-    /// It is held while the command runs, so that calls made at once don't each ask for a passphrase.
-    answers: Mutex<HashMap<Key, (Instant, Option<String>)>>,
+    answers: Mutex<HashMap<Key, Arc<Mutex<Answer>>>>,
 }
 
 impl CredentialCommand {
-    /// From `COMMAND`, or from `NAME=COMMAND` where the name may have a `*`.
+    /// From `COMMAND`, or from `NAME: COMMAND` where the name may have a `*`. No shell command starts
+    /// that way, whereas one may start with `NAME=`.
     pub fn new(flag: &str) -> Self {
         let is_name =
             |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_*".contains(c));
-        let named = flag.split_once('=').filter(|(name, _)| is_name(name));
+        let named = flag.split_once(": ").filter(|(name, _)| is_name(name));
         let named = named.and_then(|(name, command)| Some((glob::Pattern::new(name).ok()?, command)));
         let (names, command) = named.unwrap_or_else(|| (glob::Pattern::new("*").unwrap_or_default(), flag));
         Self { names, command: command.to_owned(), answers: Mutex::default() }
+    }
+
+    /// Locks one key's answer. It is held while the command runs, so that calls that need the same
+    /// credential don't each ask for a passphrase.
+    async fn lock(&self, key: &Key) -> OwnedMutexGuard<Answer> {
+        let mut answers = self.answers.lock().await;
+        if !answers.contains_key(key) {
+            answers.retain(|_, answer| Arc::get_mut(answer).is_none_or(|unused| unused.get_mut().is_fresh()));
+        }
+        let answer = answers.entry(key.clone()).or_default().clone();
+        drop(answers);
+        answer.lock_owned().await
     }
 
     /// The name and the user reach the shell as variables, and so never as code.
@@ -79,23 +105,44 @@ impl CredentialSource for CredentialCommand {
             if !self.names.matches(&request.name) {
                 return Ok(None);
             }
-            let (key, mut answers) = (key(request), self.answers.lock().await);
-            if let Some((_, value)) = answers.get(&key).filter(|(asked, _)| asked.elapsed() < CACHE_TIME) {
-                return Ok(value.clone());
+            let key = key(request);
+            let mut answer = self.lock(&key).await;
+            if !answer.is_fresh() {
+                let value = self.run(&key).await?;
+                *answer = Answer { value, received: Some(Instant::now()) };
             }
-            let value = self.run(&key).await?;
-            answers.retain(|_, (asked, _)| asked.elapsed() < CACHE_TIME);
-            answers.insert(key, (Instant::now(), value.clone()));
-            Ok(value)
+            Ok(answer.value.clone())
         })
     }
 
     fn rejected<'a>(&'a self, request: CredentialRequest, value: &'a str) -> BoxFuture<'a, bool> {
         Box::pin(async move {
             let is_stale = |answer: &Option<String>| answer.as_deref() == Some(value);
-            let key = key(request.clone());
-            self.answers.lock().await.retain(|cached, (_, answer)| *cached != key || !is_stale(answer));
+            let mut cached = self.lock(&key(request.clone())).await;
+            if is_stale(&cached.value) {
+                *cached = Answer::default();
+            }
+            drop(cached);
             self.get(request).await.is_ok_and(|answer| answer.is_some() && !is_stale(&answer))
         })
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_slow_command_blocks_only_its_own_credential() {
+        let source = CredentialCommand::new("[ $1 = SLOW ] && exec sleep 30; echo $$");
+        let get = |name: &str| source.get(CredentialRequest::new("t", name));
+        let (first, second) = tokio::join!(get("QUICK"), get("QUICK"));
+        let process_id = first.unwrap();
+        assert_eq!(second.unwrap(), process_id, "calls for one credential share one run");
+        tokio::select! {
+            biased;
+            _ = get("SLOW") => panic!("the cached lookup waited for the slow one"),
+            cached = get("QUICK") => assert_eq!(cached.unwrap(), process_id),
+        }
     }
 }

@@ -49,13 +49,24 @@ fn a_credential_command_answers_for_its_names_once_a_call_needs_them() {
     let run = |command, more: &[&str]| {
         project.run(&[&["run", "t", "--credential-command", command], more].concat(), &[("API_TOKEN", "from-env")])
     };
-    for command in ["echo \"$1-$MATIMO_CREDENTIAL\"", "API_*=echo named", "OTHER=exit 1", "true"] {
+    for command in ["echo \"$1-$MATIMO_CREDENTIAL\"", "API_*: echo named", "OTHER: exit 1", "true"] {
         assert_eq!(run(command, &[]).code, Some(0), "{command}");
     }
     assert_eq!(run("exit 1", &["--dry-run"]).code, Some(0));
     let ran = run("echo s3cret; exit 3", &[]);
     assert!(ran.stderr.contains("command for API_TOKEN failed") && !ran.stderr.contains("s3cret"), "{ran:?}");
     assert_eq!(presented(&server), ["API_TOKEN-API_TOKEN", "named", "from-env", "from-env"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_credential_command_may_start_by_setting_a_variable() {
+    let server = Server::start();
+    let project = project(&server, &[]);
+    for command in ["VAULT_ADDR=one printenv VAULT_ADDR", "API_TOKEN: VAULT_ADDR=two printenv VAULT_ADDR"] {
+        project.run(&["run", "t", "--credential-command", command], &[("API_TOKEN", "from-env")]);
+    }
+    assert_eq!(presented(&server), ["one", "two"]);
 }
 
 #[cfg(unix)]
