@@ -1,6 +1,7 @@
 //! `matimo import`.
 
 pub mod mcp;
+mod secrets;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -8,14 +9,10 @@ use std::process::ExitCode;
 
 use matimo::{Error, ErrorCode, Result, json};
 use matimo_openapi::{Document, Import, Options, Outcome, Overwrite, Remark};
-use url::Url;
 
+use self::secrets::SecretFlags;
 use crate::destinations::destinations;
 use crate::output::{Output, counted};
-
-/// How the names of headers and variables that hold secrets end.
-const SECRET_ENDINGS: [&str; 8] =
-    ["authorization", "cookie", "key", "passphrase", "passwd", "password", "secret", "token"];
 
 #[derive(clap::Subcommand)]
 pub enum Format {
@@ -65,6 +62,8 @@ pub struct Args {
     /// Remove untouched files whose operation or type is gone
     #[arg(long)]
     prune: bool,
+    #[command(flatten)]
+    secrets: SecretFlags,
 }
 
 impl Format {
@@ -92,7 +91,9 @@ impl Args {
             output_fields,
             force,
             prune,
+            secrets,
         } = self;
+        secrets.check(&headers, &server)?;
         if spec.to_string_lossy().contains("://") {
             return Err(Error::failed("the description must be a file; download it first"));
         }
@@ -115,17 +116,7 @@ impl Args {
 
 fn header(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once(':').ok_or("write it as `Name: value`")?;
-    if is_literal_secret(name, value) {
-        return Err("that would write a secret into every file; name a credential, as in `Bearer {API_TOKEN}`");
-    }
     Ok((name.trim().to_owned(), value.trim().to_owned()))
-}
-
-/// Whether a header's or a variable's value looks like a secret itself, and not a placeholder for one.
-fn is_literal_secret(name: &str, value: &str) -> bool {
-    let name = name.trim().to_lowercase();
-    let has_password = Url::parse(value.trim()).is_ok_and(|url| url.password().is_some());
-    (has_password || SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending))) && !value.contains('{')
 }
 
 fn invalid(error: matimo_openapi::Error) -> Error {

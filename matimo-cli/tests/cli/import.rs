@@ -67,8 +67,9 @@ fn a_refused_import_writes_nothing() {
         (PETS, &["--operation", "trace_*"], 1, "skipped: TRACE"),
         (PETS, &["--prefix", "../up"], 1, "must start with a letter"),
         (PETS, &["--security", "basic"], 1, "it has `bearer`"),
-        (PETS, &["--header", "Authorization: Bearer abc"], 2, "would write a secret into every file"),
-        (PETS, &["--header", "X-Password: abc"], 2, "would write a secret into every file"),
+        (PETS, &["--header", "Authorization: Bearer abc"], 1, "would write a secret"),
+        (PETS, &["--header", "X-Password: abc"], 1, "would write a secret"),
+        (PETS, &["--server", "https://abc@pets.test"], 1, "would write a secret"),
     ] {
         let project = Project::with(&[("pets.yaml", description)]);
         let ran = project.run(&[&IMPORT[..], more].concat(), &[]);
@@ -77,17 +78,51 @@ fn a_refused_import_writes_nothing() {
     }
 }
 
+/// What `import mcp` says. No server is there, so flags that are accepted fail later.
+fn mcp_import_error(flags: &[&str]) -> String {
+    let ran = Project::with(&[]).run(&[&["import", "mcp", "--out", "tools"][..], flags].concat(), &[]);
+    assert_eq!(ran.code, Some(1), "{ran:?}");
+    ran.stderr
+}
+
 #[test]
 fn a_secret_is_not_written_into_an_mcp_provider_file() {
-    for more in [
-        ["--env", "API_KEY=abc", "--", "server"],
-        ["--env", "DB_PASSWD=abc", "--", "server"],
-        ["--env", "DATABASE_URL=postgres://ada:abc@localhost/shop", "--", "server"],
-        ["--", "server", "-v", "postgres://ada:abc@localhost/shop"],
-        ["--", "server", "-v", "--url=postgres://ada:abc@localhost/shop"],
+    for flags in [
+        &["--env", "API_KEY=s3cret", "--", "./absent"][..],
+        &["--env", "DB_PASSWD=s3cret", "--", "./absent"],
+        &["--env", "GITHUB_PAT=s3cret", "--", "./absent"],
+        &["--env", "PGPASS=s3cret", "--", "./absent"],
+        &["--env", "DATABASE_URL=postgres://ada:s3cret@{DB_HOST}/shop", "--", "./absent"],
+        &["--env", r#"HEADERS={"Authorization": "Bearer s3cret"}"#, "--", "./absent"],
+        &["--", "./absent", "-v", "postgres://ada:s3cret@db.test/shop"],
+        &["--", "./absent", "--url=postgres://ada:s3cret@db.test/shop"],
+        &["--", "./absent", "host=db password=s3cret"],
+        &["--", "./absent", "--token=s3cret"],
+        &["--", "./absent", "--api-key", "s3cret"],
+        &["--", "./absent", "-c", "server --api-key s3cret"],
+        &["--", "./absent", "-e", "API_TOKEN=s3cret"],
+        &["--", "./absent", "--header", "Authorization: Bearer s3cret"],
+        &["--not-secret", "sort-key", "--", "./absent", "--sort-key", "name", "--token", "s3cret"],
+        &["--url", "https://{UNSET_HOST}/mcp?v=1&apiKey=s3cret"],
+        &["--url", "https://s3cret@{UNSET_HOST}/mcp"],
     ] {
-        let ran = Project::with(&[]).run(&[["import", "mcp", "--out", "tools"], more].concat(), &[]);
-        assert!(ran.code == Some(2) && ran.stderr.contains("would write a secret"), "{ran:?}");
+        let error = mcp_import_error(flags);
+        assert!(error.contains("would write a secret") && !error.contains("s3cret"), "{flags:?}: {error}");
+    }
+}
+
+#[test]
+fn ordinary_values_and_named_credentials_are_not_taken_for_secrets() {
+    assert!(mcp_import_error(&["--", "./absent", "--sort-key", "name"]).contains("`--not-secret sort-key`"));
+    for flags in [
+        &["--not-secret", "sort-key", "--", "./absent", "--sort-key", "name"][..],
+        &["--env", "LOG_LEVEL=debug", "--env", "API_KEY", "--", "./absent", "--path", "/tmp"],
+        &["--", "./absent", "--token={API_TOKEN}", "--api-key", "{API_KEY}", "--no-auth", "--verbose"],
+        &["--", "./absent", "postgres://ada@auth:5432/shop", "postgres://ada:{DB_PASSWORD}@db.test/shop"],
+        &["--url", "https://{UNSET_HOST}/mcp?v=1&key={API_KEY}"],
+    ] {
+        let error = mcp_import_error(flags);
+        assert!(!error.contains("would write a secret"), "{flags:?}: {error}");
     }
 }
 

@@ -25,6 +25,7 @@ pub use crate::Filter;
 use crate::find::Found;
 use crate::{Definition, Types};
 pub use braces::literal_template;
+pub use check::sounds_secret;
 pub use diagnostic::{Diagnostic, Severity};
 pub use editor::format_schema;
 use file::Files;

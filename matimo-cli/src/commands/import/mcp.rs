@@ -1,5 +1,6 @@
 //! `matimo import mcp`.
 
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -7,7 +8,8 @@ use matimo::{Error, ErrorCode, Result, Tool};
 use matimo_openapi::mcp::{self, PROVIDER_FILE, Provider, Server};
 use matimo_openapi::{Import, Outcome, Overwrite};
 
-use super::{as_json, header, invalid, is_literal_secret, outcome_counts, print_remarks};
+use super::secrets::SecretFlags;
+use super::{as_json, header, invalid, outcome_counts, print_remarks};
 use crate::client::ClientFlags;
 use crate::commands::run_until_interrupted;
 use crate::output::{Output, counted, printable};
@@ -25,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "URL")]
     url: Option<String>,
     /// The server's program and its arguments
-    #[arg(last = true, value_name = "COMMAND", value_parser = program_argument)]
+    #[arg(last = true, value_name = "COMMAND")]
     command: Vec<String>,
     /// Only the tools with this name, the server's or ours; repeatable
     #[arg(long = "tool", value_name = "GLOB")]
@@ -52,12 +54,16 @@ pub struct Args {
     #[arg(long)]
     prune: bool,
     #[command(flatten)]
+    secrets: SecretFlags,
+    #[command(flatten)]
     client: ClientFlags,
 }
 
 impl Args {
     pub fn run(self, output: Output) -> Result<ExitCode> {
-        let Self { out, url, command, tools, prefix, env, cwd, headers, timeout, force, prune, client } = self;
+        let Self { out, url, command, tools, prefix, env, cwd, headers, timeout, force, prune, secrets, client } = self;
+        secrets.check(&env, &command)?;
+        secrets.check(&headers, &url)?;
         let is_named = url.is_some() || !command.is_empty();
         let server = Server { command, env, cwd, url, headers, timeout_ms: timeout, prefix };
         let provider = match is_named {
@@ -105,20 +111,11 @@ pub fn placeholder_tool(folder: &Path) -> Option<Tool> {
     probe(&Provider::read(folder).ok()?, folder).ok()
 }
 
-fn program_argument(text: &str) -> Result<String, &'static str> {
-    let value = text.split_once('=').filter(|(flag, _)| flag.starts_with('-')).map_or(text, |(_, value)| value);
-    if is_literal_secret("", value) {
-        return Err("that would write a secret into the provider file; name a credential, as in '{DATABASE_URL}'");
-    }
-    Ok(text.to_owned())
-}
-
-fn variable(text: &str) -> Result<(String, String), &'static str> {
-    let Some((name, value)) = text.split_once('=') else { return Ok((text.to_owned(), format!("{{{text}}}"))) };
-    if is_literal_secret(name, value) {
-        return Err("that would write a secret into the provider file; give only the name, and set the variable");
-    }
-    Ok((name.to_owned(), value.to_owned()))
+fn variable(text: &str) -> Result<(String, String), Infallible> {
+    Ok(match text.split_once('=') {
+        Some((name, value)) => (name.to_owned(), value.to_owned()),
+        None => (text.to_owned(), format!("{{{text}}}")),
+    })
 }
 
 /// The counts, and the claims that decide whether a model's call needs approval.

@@ -18,6 +18,9 @@ const SETTING_ENDINGS: [&str; 7] = ["_URL", "_HOST", "_DOMAIN", "_VERSION", "_RE
 /// A name with one of these words is never a setting, although a parameter may have it.
 const SENSITIVE_WORDS: [&str; 10] =
     ["session", "sess", "cookie", "hook", "pass", "passwd", "pwd", "pat", "jwt", "signature"];
+/// Nor is a name that ends in one of these, even inside a word, as `PGPASS` does.
+const SENSITIVE_ENDINGS: [&str; 10] =
+    ["authorization", "cookie", "key", "pass", "passphrase", "passwd", "password", "pwd", "secret", "token"];
 const MAX_CREDENTIALS: usize = 100;
 
 /// What is known of a credential so far.
@@ -262,10 +265,17 @@ impl Known {
     }
 
     fn sounds_secret(&self) -> bool {
-        let words = self.name.to_snake_case();
-        let is_sensitive = |word: &str| SENSITIVE_WORDS.contains(&word) || word.contains("webhook");
-        has_secret_word(&self.name) || words.split('_').any(is_sensitive)
+        sounds_secret(&self.name)
     }
+}
+
+/// Whether a name such as `GITHUB_PAT`, `PGPASS` or `x-api-key` suggests that its value is a secret.
+pub fn sounds_secret(name: &str) -> bool {
+    let words = name.to_snake_case();
+    let is_sensitive = |word: &str| SENSITIVE_WORDS.contains(&word) || word.contains("webhook");
+    has_secret_word(name)
+        || words.split('_').any(is_sensitive)
+        || SENSITIVE_ENDINGS.iter().any(|ending| words.ends_with(ending))
 }
 
 /// The name of a credential. A value here may well be the secret itself, so it is not repeated.

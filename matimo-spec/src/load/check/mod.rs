@@ -39,6 +39,7 @@ use super::yaml::{Node, Yaml};
 use crate::{Definition, Execution, Types, nearest};
 use authentication::Authentication;
 use credentials::Credentials;
+pub use credentials::sounds_secret;
 pub(super) use provider::Provider;
 use scope::Scope;
 
