@@ -204,7 +204,7 @@ fn outcome_counts(files: &[(PathBuf, Outcome)]) -> String {
 /// The counts, and which credentials go where: a description decides that, and may be anyone's.
 fn summary(import: &Import, files: &[(PathBuf, Outcome)]) -> String {
     let operations = counted(import.tools.len() + import.skipped.len(), "operation");
-    let mut text = format!("{} of {operations} expressed", import.tools.len());
+    let mut text = format!("{} of {operations} imported", import.tools.len());
     if let types @ 1.. = import.files.files.len() - import.tools.len() {
         text += &format!(" with {}", counted(types, "shared type"));
     }

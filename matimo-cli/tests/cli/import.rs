@@ -33,7 +33,7 @@ fn an_imported_tool_sends_what_the_description_asks_for() {
     let project = Project::with(&[("pets.yaml", PETS)]);
     let imported = project.run(&IMPORT, &[]);
     assert_eq!(imported.code, Some(0));
-    assert_eq!(imported.stdout, "1 of 2 operations expressed, 1 created\ncalls https://pets.test with PETS_TOKEN\n");
+    assert_eq!(imported.stdout, "1 of 2 operations imported, 1 created\ncalls https://pets.test with PETS_TOKEN\n");
     assert!(imported.stderr.starts_with("skipped: TRACE /owners/{ownerId}/pets: "), "{imported:?}");
     assert_eq!(project.run(&["check", "--deny-warnings"], &[]).code, Some(0));
 

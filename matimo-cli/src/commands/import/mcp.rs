@@ -121,7 +121,7 @@ fn variable(text: &str) -> Result<(String, String), Infallible> {
 /// The counts, and the claims that decide whether a model's call needs approval.
 fn summary(import: &Import, files: &[(PathBuf, Outcome)]) -> String {
     let all = counted(import.tools.len() + import.skipped.len(), "tool");
-    let mut text = format!("{} of {all} expressed{}", import.tools.len(), outcome_counts(files));
+    let mut text = format!("{} of {all} imported{}", import.tools.len(), outcome_counts(files));
     let readers = import.tools.iter().map(|tool| &tool.definition).filter(|tool| tool.read_only);
     let readers: Vec<_> = readers.map(|tool| tool.name.as_str()).collect();
     if !readers.is_empty() {
