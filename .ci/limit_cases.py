@@ -181,15 +181,19 @@ def policies() -> None:
     test = "context.input.amount == 1"
     expect("a policy file of 1 MiB", decide((permit + "//").ljust(MIB, "x")), 0)
     expect("a policy file of 8 GiB", decide(8 << 30), 1, "over 1 MiB")
-    limit("parentheses in a policy", condition(lambda n: "(" * n + test + ")" * n), 90, 400_000, "100")
-    limit("sets in a policy", condition(lambda n: f"{test} && {'[' * n}1{']' * n}.isEmpty()"), 90, 400_000, "100")
-    limit("a chain of `||`", condition(lambda n: " || ".join([test] * n)), 90, 30_000, "100")
-    limit("a chain of attributes", condition(lambda n: "{a: 1}" + ".a" * n + " == 1 && " + test), 1, 400_000, "100")
+    parentheses = condition(lambda n: "(" * n + test + ")" * n)
+    limit("parentheses in a policy", parentheses, 90, 99_000, "limit of 100")
+    expect("parentheses in a policy, 400000", parentheses(400_000), 1, "100000 commas")
+    limit("sets in a policy", condition(lambda n: f"{test} && {'[' * n}1{']' * n}.isEmpty()"), 90, 99_000, "of 100")
+    limit("a chain of `||`", condition(lambda n: " || ".join([test] * n)), 90, 30_000, "limit of 100")
+    limit("a chain of attributes", condition(lambda n: "{a: 1}" + ".a" * n + " == 1 && " + test), 1, 400_000, "of 100")
     expect("10000 wrong policies", decide(each(10_000, forbid % "context.input.amountN == 1")), 1, "did you mean")
     numbered = forbid % "context.input.amount == N"
     linear("policies", lambda n: decide(permit + each(n, numbered)), 2_000)
     linear("policies on one line", lambda n: decide(permit + each(n, numbered.strip())), 2_000)
-    linear("a set in a policy", condition(lambda n: f"[{each(n, 'N, ')} 0].contains(context.input.amount)"), 20_000)
+    members = condition(lambda n: f"[{'1,' * n} 1].contains(context.input.amount)")
+    limit("members of a set", members, 99_000, 500_000, "100000 commas")
+    linear("members of a set", members, 80_000)
 
 
 class EventService(BaseHTTPRequestHandler):

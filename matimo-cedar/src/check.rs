@@ -18,6 +18,8 @@ use crate::shape::Shape;
 use crate::source::Source;
 
 const MAX_EXPRESSION_DEPTH: usize = 100;
+/// Cedar's parser takes about 2 KB for what follows each comma or opening bracket, before it checks the depth.
+const MAX_COMMAS_AND_BRACKETS: usize = 100_000;
 const MAX_PROBLEMS: usize = 100;
 
 /// The policies of one file, checked against a set of tools.
@@ -112,10 +114,14 @@ pub fn check_file(file: &Path, report: &mut Report) -> std::io::Result<()> {
 
 fn parse(source: &Source<'_>) -> Result<Vec<Placed>, Vec<Diagnostic>> {
     let text = &source.text;
+    let refuse = |bytes, message: &str, help: &str| vec![source.error(bytes, message.to_owned(), help.to_owned())];
+    if let Some((start, _)) = text.match_indices([',', '(', '[', '{']).nth(MAX_COMMAS_AND_BRACKETS) {
+        let message = format!("the file has over {MAX_COMMAS_AND_BRACKETS} commas and opening brackets");
+        return Err(refuse(start..start, &message, "give users roles in place of long lists"));
+    }
     let set = PolicySet::from_str_with_depth_limit(text, MAX_EXPRESSION_DEPTH).map_err(|errors| {
         errors.iter().take(MAX_PROBLEMS).map(|error| source.cedar_error(error, 0..0)).collect::<Vec<_>>()
     })?;
-    let refuse = |bytes, message: &str, help: &str| vec![source.error(bytes, message.to_owned(), help.to_owned())];
     if let Some(template) = set.templates().next() {
         let start = text.find(&template.to_string()).unwrap_or_default();
         return Err(refuse(
