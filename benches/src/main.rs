@@ -48,6 +48,8 @@ enum Group {
     Calls,
     /// Typed calls with the audit log, and with a budget on each store
     Controls,
+    /// Server-sent events and downloads, beside hand-written reqwest
+    Streams,
     /// Loading, schemas, search and the CLI, as the number of tools grows
     Sets,
     /// MCP servers, beside one written on rmcp's macros
@@ -71,6 +73,7 @@ fn main() -> Result<()> {
         match group {
             Group::Calls => rows::calls::run(&mock)?,
             Group::Controls => rows::controls::run(&mock)?,
+            Group::Streams => rows::streams::run(&mock)?,
             Group::Sets => rows::sets::run(&programs, &mock)?,
             Group::Mcp => rows::mcp::run(&programs, &mock, &options)?,
             Group::Compile => rows::compile::run(&programs, options.builds)?,

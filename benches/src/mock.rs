@@ -15,6 +15,7 @@ pub const REPLY_SIZES: [usize; 4] = [100, 100_000, 1_000_000, 10_000_000];
 pub fn start() -> Result<String> {
     let mut replies: HashMap<_, _> = REPLY_SIZES.map(|size| (format!("/issues/{size}"), reply(&issues(size)))).into();
     replies.insert("/post".to_owned(), reply(r#"{"ok":true,"channel":"C024BE91L","ts":"1401383885.000061"}"#));
+    replies.extend(REPLY_SIZES.map(|size| (format!("/events/{size}"), events(size))));
     let replies = &*Box::leak(Box::new(replies));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let listener = runtime.block_on(async {
@@ -34,11 +35,24 @@ pub fn start() -> Result<String> {
 }
 
 fn reply(json: &str) -> Vec<u8> {
-    format!("HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n{json}", json.len()).into()
+    reply_of_type("application/json", json)
+}
+
+fn reply_of_type(content_type: &str, body: &str) -> Vec<u8> {
+    format!("HTTP/1.1 200 OK\r\ncontent-type: {content_type}\r\ncontent-length: {}\r\n\r\n{body}", body.len()).into()
+}
+
+fn events(size: usize) -> Vec<u8> {
+    let events: String = records(size).iter().map(|issue| format!("data: {issue}\n\n")).collect();
+    reply_of_type("text/event-stream", &events)
+}
+
+pub fn issues(size: usize) -> String {
+    format!(r#"{{"issues":[{}]}}"#, records(size).join(","))
 }
 
 /// Records of about `size` bytes in all, with nulls, escapes, unions and fields that no one asked for.
-fn issues(size: usize) -> String {
+fn records(size: usize) -> Vec<String> {
     let mut rng = fastrand::Rng::with_seed(0);
     let (mut issues, mut length) = (Vec::new(), 0);
     while length < size {
@@ -62,7 +76,7 @@ fn issues(size: usize) -> String {
         issues.push(issue.to_string());
         length += issues[issues.len() - 1].len();
     }
-    format!(r#"{{"issues":[{}]}}"#, issues.join(","))
+    issues
 }
 
 async fn serve(stream: TcpStream, replies: &HashMap<String, Vec<u8>>) -> std::io::Result<()> {

@@ -33,7 +33,7 @@ struct Issues {
 
 #[derive(Deserialize)]
 #[allow(dead_code, reason = "decoded like the generated type")]
-struct Issue {
+pub struct Issue {
     id: Option<i64>,
     title: Option<String>,
     body: Option<String>,
