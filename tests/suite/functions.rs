@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use matimo::{Client, Context, Error, ErrorCode, Result, Tool, Value, json};
+use matimo::spec::Method;
+use matimo::{Client, Context, Effect, Error, ErrorCode, Request, Response, Result, Tool, Value, json};
 
-use crate::support::{Reply, Server, client, failure};
+use crate::support::{Reply, Server, client, failure, tool};
 use crate::tools::functions::{add, steps, toolset, unwritten};
 
 fn unbound(more: &str) -> Tool {
@@ -111,4 +112,62 @@ async fn a_handler_can_ask_for_approval() {
     assert_eq!(error.approval_request().unwrap().reason, "it is Friday");
     let supervised = Client::builder().environment(false).approver(|_| async { true }).build().unwrap();
     assert_eq!(*tool.execute(json!({})).with(&supervised).await.unwrap(), "done");
+}
+
+/// The effect in the error of a handler that does `work` and then fails, however the work ended.
+async fn effect_after<F>(work: impl Fn(Context) -> F + Send + Sync + 'static) -> Effect
+where
+    F: Future<Output = Result<Response>> + Send + 'static,
+{
+    let give_up = move |_: Value, context: Context| {
+        let working = work(context);
+        async move {
+            drop(working.await);
+            Err::<(), Error>(Error::failed("gave up"))
+        }
+    };
+    let error = failure(unbound("").bind(give_up).unwrap().execute(json!({})).await, ErrorCode::ExecutionFailed);
+    assert!(error.message().starts_with("gave up"), "{error}");
+    assert_eq!(error.message().contains("the outcome is unknown"), error.effect() == Effect::Unknown, "{error}");
+    error.effect()
+}
+
+#[tokio::test]
+async fn a_handler_that_fails_after_a_request_that_wrote_has_an_unknown_outcome() {
+    for (method, status, expected) in [
+        (Method::Post, 200, Effect::Unknown),
+        (Method::Post, 504, Effect::Unknown),
+        (Method::Post, 400, Effect::None),
+        (Method::Get, 200, Effect::None),
+    ] {
+        let server = Server::replying([Reply::empty(status)]);
+        let request = Request::new(method, server.origin.clone()).trusted(true);
+        let send = move |context: Context| {
+            let request = request.clone();
+            async move { context.send(request).await }
+        };
+        assert_eq!(effect_after(send).await, expected, "{status}");
+        server.only();
+    }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_handler_that_fails_after_a_program_ran_has_an_unknown_outcome() {
+    for (program, expected) in [("true", Effect::Unknown), ("matimo-no-such-program", Effect::None)] {
+        let run = move |context: Context| async move { context.run(program, &[], None).await };
+        assert_eq!(effect_after(run).await, expected, "{program}");
+    }
+}
+
+#[tokio::test]
+async fn a_handler_that_fails_after_an_idempotent_step_has_an_unknown_outcome() {
+    for (method, expected) in [("PUT", Effect::Unknown), ("GET", Effect::None)] {
+        let server = Server::start();
+        let step = tool(&server, &format!("execution: {{type: http, method: {method}, url: MOCK/x}}"));
+        assert!(step.definition().idempotent);
+        let call = move |context: Context| context.call(step.execute(json!({})));
+        assert_eq!(effect_after(call).await, expected, "{method}");
+        server.only();
+    }
 }

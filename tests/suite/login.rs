@@ -323,6 +323,23 @@ async fn a_token_that_is_revoked_for_good_asks_for_a_new_sign_in() {
 }
 
 #[tokio::test]
+async fn a_dead_refresh_token_is_forgotten_however_the_server_spells_it() {
+    for (reply, is_dead) in [
+        (refusal("bad_refresh_token"), true),
+        (refusal("bad_refresh_token").status(200), true),
+        (refusal("invalid_refresh_token"), true),
+        (refusal("invalid_refresh_token").status(200), true),
+        (refusal("invalid_client"), false),
+    ] {
+        let world = World::new(USER, [tokens("revoked", 3600), reply]);
+        world.sign_in("ada").await.unwrap();
+        let error = failure(world.call(&world.replica("ada")).await, ErrorCode::AuthFailed);
+        assert_eq!(error.login_required(), is_dead.then_some("acme"), "{error}");
+        assert_eq!(world.login("ada").is_signed_in().await.unwrap(), !is_dead, "{error}");
+    }
+}
+
+#[tokio::test]
 async fn a_server_that_is_down_costs_nobody_their_sign_in() {
     let world = World::new(USER, [tokens("revoked", 3600), Reply::empty(503), tokens("2", 3600)]);
     world.sign_in("ada").await.unwrap();
