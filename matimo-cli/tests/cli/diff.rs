@@ -194,13 +194,7 @@ fn changes_to_safety() {
     );
     assert_harms(
         "name: a\nexecution: {type: http, url: 'https://shop.test', method: POST}",
-        &[
-            ("POST}", "PATCH}", ""),
-            ("POST}", "PUT}", ""),
-            ("POST}", "PATCH}\nread_only: true", "safety"),
-            ("POST}", "PUT}\nread_only: true", "safety"),
-            ("POST}", "PATCH}\nidempotent: true", "safety"),
-        ],
+        &[("POST}", "PATCH}", "safety"), ("POST}", "PUT}", "safety"), ("POST}", "GET}", "safety")],
     );
     assert_harms(
         COMMAND,
@@ -211,6 +205,20 @@ fn changes_to_safety() {
             ("required: true", "required: true, allow_flag: true", "safety"),
         ],
     );
+}
+
+#[test]
+fn a_claim_that_comes_with_a_change_of_method_is_listed_too() {
+    let old = "name: a\nexecution: {type: http, url: 'https://shop.test', method: POST}";
+    for (to, expected) in [
+        ("PATCH}\nread_only: true", "now claims to be read-only"),
+        ("PUT}\nread_only: true", "now claims to be read-only"),
+        ("PATCH}\nidempotent: true", "now claims that a call may be repeated"),
+    ] {
+        let new = old.replace("POST}", to);
+        let ran = Project::with(&[("old/a.yaml", old), ("new/a.yaml", &new)]).run(&["diff", "old", "new"], &[]);
+        assert!(ran.stdout.contains(expected), "{ran:?}");
+    }
 }
 
 #[test]

@@ -78,12 +78,9 @@ pub fn compare(old: &Definition, new: &Definition, changes: &mut Changes) {
     authentication(old, new, changes);
     match (method(old), method(new)) {
         (Some(was), Some(now)) if was != now => {
+            // A policy may permit or forbid by any method, so no direction is safe.
+            changes.add(SAFETY, format!("sends {} in place of {}", now.as_str(), was.as_str()));
             let only_reads = matches!(now, Method::Get | Method::Head | Method::Options);
-            let is_graver = !only_reads && (now == Method::Delete || old.read_only);
-            changes.add(
-                if is_graver { SAFETY } else { NOBODY },
-                format!("sends {} in place of {}", now.as_str(), was.as_str()),
-            );
             // A claim that the method implies needs no line of its own.
             if !only_reads && (new.read_only || matches!(now, Method::Post | Method::Patch)) {
                 claims(old, new, changes);
