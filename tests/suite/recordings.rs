@@ -106,6 +106,11 @@ async fn sensitive_fields_are_masked_in_forms_events_and_numbers() {
         ("text/event-stream", "id: 7\ndata: {\"token\": \"t0k\"}\n\n", "id: 7\ndata: {\"token\": \"***\"}\n\n"),
         ("text/event-stream", "data: {\"token\":\ndata: \"t0k\"}\n\n", "data: {\"token\":\ndata: \"***\"}\n\n"),
         ("application/x-ndjson", "{\"secret\": null}\n5\n{\"secret\": 6}", "{\"secret\": null}\n5\n{\"secret\": 0}"),
+        (
+            "application/json",
+            r#"{"api_key": ["k1", null, ["k2", 3], {"id": "a"}, "k4"], "tags": ["b", 5]}"#,
+            r#"{"api_key": ["***", null, ["***", 0], {"id": "a"}, "***"], "tags": ["b", 5]}"#,
+        ),
         ("application/json", r#"{"password": 654321, "id": 7}"#, r#"{"password": 0, "id": 7}"#),
     ] {
         let server = Server::replying([Reply::bytes(content_type, sent)]);

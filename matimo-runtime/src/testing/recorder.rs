@@ -182,15 +182,26 @@ fn quoted_mask() -> String {
 /// Masks the values of sensitive keys in any text that holds JSON, such as an event stream. They
 /// are added to `found`, so that they can be masked wherever else they occur.
 fn mask_json_fields(text: &str, number_mask: &str, found: &mut BTreeSet<String>) -> String {
-    let mut sensitive_key_end: Option<usize> = None;
+    let (mut end, mut follows_sensitive_name) = (0, false);
+    // For each open array or object, whether it is an array under a sensitive key.
+    let mut containers: Vec<bool> = Vec::new();
     json_text::rewrite_scalars(text, |token| {
         let start = token.as_ptr().addr() - text.as_ptr().addr();
-        let key_end = std::mem::replace(&mut sensitive_key_end, is_sensitive(token).then_some(start + token.len()))?;
+        let mut is_secret = containers.last() == Some(&true);
         // An event's JSON may go on in its next `data:` line.
-        let separator = text[key_end..start].replace("data:", "").replace('[', "");
+        for mark in text[end..start].replace("data:", "").chars().filter(|mark| !mark.is_whitespace()) {
+            match mark {
+                '[' | '{' => containers.push(is_secret && mark == '['),
+                ']' | '}' => containers.truncate(containers.len().saturating_sub(1)),
+                _ => {}
+            }
+            is_secret = (follows_sensitive_name && mark == ':') || containers.last() == Some(&true);
+            follows_sensitive_name = false;
+        }
+        (end, follows_sensitive_name) = (start + token.len(), is_sensitive(token));
         let is_number = token.ends_with(|c: char| c.is_ascii_digit());
         // Any other token of one byte is a stray `"` or `-`.
-        if separator.trim() != ":" || (token.len() == 1 && !is_number) {
+        if !is_secret || (token.len() == 1 && !is_number) {
             return None;
         }
         found.insert(json_text::unquote(token).into_owned());
