@@ -11,7 +11,9 @@ use crate::output::printable;
 /// Prints a line of JSON for each event. A reader that has had enough, as `head` has, is no failure.
 pub async fn print_events(mut events: Events) -> Result<()> {
     while let Some(event) = events.next().await.transpose()? {
-        let line = json!({"name": event.name, "id": event.id, "data": event.data}).to_string();
+        // In JSON text, a line end is only ever white space.
+        let data = event.json().replace(['\r', '\n'], " ");
+        let line = format!(r#"{{"name":{},"id":{},"data":{data}}}"#, json!(event.name), json!(event.id));
         let line = if io::stdout().is_terminal() { printable(&line) } else { line };
         match writeln!(io::stdout(), "{line}") {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,

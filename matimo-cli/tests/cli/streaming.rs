@@ -32,3 +32,11 @@ fn a_download_replaces_no_file_and_leaves_no_partial_one() {
     assert_eq!((download().code, server.take()), (Some(1), vec![]));
     assert_eq!(std::fs::read(file).unwrap(), b"\x89\xff");
 }
+
+#[test]
+fn an_event_keeps_its_numbers_and_stays_on_one_line() {
+    let event = "data: [123456789012345678901234567890,\ndata: 1.10]\n\n";
+    let server = Server::replying([Reply::bytes("text/event-stream", event)]);
+    let expected = r#"{"name":"message","id":null,"data":[123456789012345678901234567890, 1.10]}"#;
+    assert_eq!(project(&server).run(&["run", "t", "--events"], &[]).stdout.trim_end(), expected);
+}

@@ -28,6 +28,14 @@ pub struct Event<T = Value> {
     pub id: Option<String>,
     /// Its data, as the `items` of the tool's `output_schema` describe it. Data that is not JSON is a string.
     pub data: T,
+    json: String,
+}
+
+impl<T> Event<T> {
+    /// Its data as JSON text, which keeps the numbers that are too long for a `Value`.
+    pub fn json(&self) -> &str {
+        &self.json
+    }
 }
 
 impl<T: Send + 'static, P> Call<Vec<T>, P> {
@@ -95,7 +103,8 @@ impl<T: Send + 'static> Decoder for Typed<T> {
 
     async fn next(&mut self, download: &mut Download) -> Result<Option<Event<T>>> {
         let Some(RawEvent { name, id, json }) = self.0.next(download).await? else { return Ok(None) };
-        Ok(Some(Event { name, id, data: download.reply.decode_event(&json)? }))
+        let data = download.reply.decode_event(&json)?;
+        Ok(Some(Event { name, id, data, json }))
     }
 
     fn has_ended(&self) -> bool {
