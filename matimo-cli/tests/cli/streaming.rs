@@ -40,3 +40,10 @@ fn an_event_keeps_its_numbers_and_stays_on_one_line() {
     let expected = r#"{"name":"message","id":null,"data":[123456789012345678901234567890, 1.10]}"#;
     assert_eq!(project(&server).run(&["run", "t", "--events"], &[]).stdout.trim_end(), expected);
 }
+
+#[test]
+fn an_error_event_fails_a_tool_that_does_not_declare_events() {
+    let server = Server::replying([Reply::bytes("text/event-stream", "data: 1\n\nevent: error\ndata: overloaded\n\n")]);
+    let ran = project(&server).run(&["run", "t", "--events"], &[]);
+    assert!(ran.code == Some(1) && ran.stderr.contains("overloaded"), "{ran:?}");
+}

@@ -58,10 +58,11 @@ impl EventReader {
             Err(_) => Poll::Pending,
         });
         let output = definition.output.as_ref().map(|output| &definition.resolve(output).kind);
+        let usual_rules = || EventStream { error_events: vec!["error".to_owned()], ..EventStream::default() };
         Self {
             input,
             parser: SseByteStream::new(chunks).boxed(),
-            rules: definition.events().cloned().unwrap_or_default(),
+            rules: definition.events().cloned().unwrap_or_else(usual_rules),
             is_text: matches!(output, Some(Kind::Array(item)) if definition.resolve(item).kind == Kind::String),
             max_bytes,
             unfinished: Unfinished::default(),
