@@ -215,6 +215,17 @@ async fn a_listing_never_ends_early_in_silence() {
 }
 
 #[tokio::test]
+async fn a_linked_page_with_no_body_does_not_end_a_listing_of_bare_arrays() {
+    for (last, is_whole) in
+        [(Reply::empty(200), false), (Reply::empty(202), false), (Reply::empty(204), true), (Reply::json("null"), true)]
+    {
+        let server = Server::replying([Reply::json("[1]").header("link", "</x?n=2>; rel=next"), last]);
+        let outcome = paged(&server, "{type: link}").execute(json!({})).items().all().await;
+        assert_eq!(outcome.err().map(|error| error.code()), (!is_whole).then_some(ErrorCode::UnexpectedReply));
+    }
+}
+
+#[tokio::test]
 async fn an_empty_page_or_a_late_start_is_no_fault() {
     let counted = "{type: cursor, items: /i, next: /next, parameter: at, total: /t}";
     for (pagination, arguments, page, count) in [

@@ -75,7 +75,10 @@ impl Pager {
             let stopped =
                 |reason| reply.unexpected(format!("stopped paging through `{}`: {reason}", reply.tool.name()));
             let is_blank = matches!(reply.body.raw().trim(), "" | "null") && reply.status != NO_CONTENT;
-            if is_blank && !self.progress.last_keys.is_empty() {
+            // A bare array may be `null` when it is empty, but a page that was linked to has a body.
+            let is_linked = self.progress.pages > 0 && matches!(page.pagination.next, Source::Link);
+            let lacks_body = is_linked && reply.body.bytes().trim_ascii().is_empty();
+            if is_blank && (lacks_body || !self.progress.last_keys.is_empty()) {
                 return Poll::Ready(Some(Err(stopped("a reply is blank, where a page was promised".to_owned()))));
             }
             let repeated = self.progress.accept(&page, reply.body.raw()).map_err(stopped)?;
