@@ -44,11 +44,12 @@ impl ConfigFlags {
     /// For a process that makes one call. Its own memory would make a budget new each time.
     pub fn require_store_for(&self, tool: &Definition) -> Result<()> {
         let config = self.config()?;
-        let has_store = self.store_url().is_some() || config.settings.store.is_some();
+        let url = self.store_url().or_else(|| config.settings.store.as_ref().map(|url| url.get_ref().clone()));
+        let has_store = url.is_some_and(|url| !url.trim().to_ascii_lowercase().starts_with("memory"));
         match config.budgets()?.into_iter().find(|(budget, _)| !has_store && budget.covers(tool)) {
             Some((_, span)) => {
                 let help = "add `store = \"sqlite:matimo.db\"` at the top of the file, or pass --store";
-                Err(config.error_at(span, "without a store, each run would reset this budget", help))
+                Err(config.error_at(span, "without a store that lasts, each run would reset this budget", help))
             }
             None => Ok(()),
         }

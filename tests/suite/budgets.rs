@@ -177,6 +177,7 @@ fn filters_narrow_a_budget_and_mistakes_are_named() {
     for (budget, problem) in [
         (calls().tools(["tt"]), "names `tt`, which matches no tool; did you mean `t`?"),
         (calls().tags(["biling"]), "which no tool has; did you mean `Billing`?"),
+        (calls().tags(["billing"]).exclude(["t"]), "none meets all of its conditions"),
         (sum("amuont"), "there is no `amuont`; did you mean `amount`?"),
         (sum("items.prize"), "did you mean `price`?"),
         (sum("items"), "that is not a number"),

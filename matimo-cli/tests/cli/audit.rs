@@ -77,6 +77,8 @@ fn a_control_that_would_have_no_effect_is_an_error() {
         (budget("name = 'refunds'\n", ""), &["`name` is missing"]),
         (BUDGET.repeat(2), &["another budget has this name", "matimo.toml:8:8"]),
         (BUDGET.to_owned(), &["without a store", "sqlite:matimo.db"]),
+        (format!("store = 'memory:'\n{BUDGET}"), &["without a store that lasts"]),
+        (format!("{BUDGET}exclude = ['ref*']"), &["covers no tool", "matimo.toml:2:8"]),
         ("[audit]\nfile = 'a'\nargumnets = true".to_owned(), &["matimo.toml:3:1", "did you mean `arguments`?"]),
         ("audit = 'tools'".to_owned(), &["can't use the audit log tools"]),
     ] {

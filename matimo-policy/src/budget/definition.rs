@@ -94,7 +94,8 @@ impl Budget {
     /// Looks for what would leave the budget without effect on these tools, or refuse all their calls.
     ///
     /// # Errors
-    /// If a glob or tag matches no tool, or a tool that is covered has no such argument.
+    /// If a glob or tag matches no tool, the conditions together leave none of those that they name,
+    /// or a tool that is covered has no such argument.
     pub fn check<'a>(&self, tools: impl IntoIterator<Item = &'a Definition>) -> Result<()> {
         self.check_settings()?;
         let tools: Vec<_> = tools.into_iter().collect();
@@ -106,6 +107,10 @@ impl Budget {
         let tags = || tools.iter().flat_map(|tool| &tool.tags).map(String::as_str);
         if let Some(tag) = self.tags.iter().find(|tag| !tags().any(|own| own.eq_ignore_ascii_case(tag))) {
             return Err(self.invalid(&format!("names the tag `{tag}`, which no tool has{}", hint(tag, tags()))));
+        }
+        let selects_tools = !self.tools.is_empty() || !self.tags.is_empty();
+        if selects_tools && !tools.iter().any(|tool| self.covers(tool)) {
+            return Err(self.invalid("covers no tool, since none meets all of its conditions"));
         }
         tools.iter().filter(|tool| self.covers(tool)).try_for_each(|tool| self.check_argument(tool))
     }
