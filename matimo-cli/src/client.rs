@@ -6,7 +6,7 @@ use matimo::reqwest::{Certificate, Identity};
 use matimo::{Client, ClientBuilder, Error, ErrorCode, Result, oauth};
 
 use crate::commands::key_and_value;
-use crate::config_flags::ConfigFlags;
+use crate::config_flags::{ConfigFlags, refuse_tilde};
 use crate::credential_command::CredentialCommand;
 use crate::refresh;
 
@@ -51,7 +51,9 @@ impl ClientFlags {
         let client = commands.fold(client, ClientBuilder::credential_source);
         let key = std::env::var("MATIMO_TOKEN_KEY").ok().filter(|key| !key.is_empty());
         let client = key.into_iter().fold(client, ClientBuilder::token_key);
-        Ok(oauth::default_token_folder().into_iter().fold(client, ClientBuilder::token_folder))
+        let folder = oauth::default_token_folder();
+        folder.as_deref().map_or(Ok(()), refuse_tilde)?;
+        Ok(folder.into_iter().fold(client, ClientBuilder::token_folder))
     }
 
     fn authorities(&self) -> Result<Vec<Certificate>> {

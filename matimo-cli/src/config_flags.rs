@@ -1,6 +1,6 @@
 //! The flags that override settings of `matimo.toml`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use matimo::audit::{AuditExt, AuditFile, AuditLog, Key};
@@ -61,6 +61,7 @@ impl ConfigFlags {
         let Some(path) = self.audit.clone().or(settings.map(|audit| config.folder().join(&audit.file))) else {
             return Ok(None);
         };
+        refuse_tilde(self.audit.as_ref().or(settings.map(|audit| &audit.file)).unwrap_or(&path))?;
         let key = audit_key()?;
         if key.is_none() && settings.is_some_and(|audit| audit.require_key) {
             let message = format!("the audit log requires a key, and {AUDIT_KEY_VARIABLE} is not set");
@@ -85,6 +86,15 @@ impl ConfigFlags {
         let opened = matimo::store::open_in(config.folder(), url.get_ref());
         opened.map(Some).map_err(|error| config.error_at(url.span(), error.message(), help))
     }
+}
+
+/// For a path that will be created. Only a shell expands `~`, so it would become a folder of that name.
+pub fn refuse_tilde(path: &Path) -> Result<()> {
+    if !path.starts_with("~") {
+        return Ok(());
+    }
+    let message = format!("{} starts with `~`, which is not expanded; write the full path", path.display());
+    Err(Error::new(ErrorCode::InvalidParameter, message))
 }
 
 pub fn audit_key() -> Result<Option<Key>> {

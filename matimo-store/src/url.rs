@@ -30,6 +30,10 @@ pub fn open_in(folder: &Path, url: &str) -> Result<Arc<dyn Store>> {
     let problem = match scheme.to_ascii_lowercase().as_str() {
         "memory" if path.is_empty() => return Ok(Arc::new(MemoryStore::new())),
         "sqlite" if matches!(path, "" | ":memory:") => "must name a file, as in `sqlite:matimo.db`",
+        "sqlite" if Path::new(path).starts_with("~") => "starts with `~`, which is not expanded; write the full path",
+        "sqlite" if path.split_once('?').is_some_and(|(_, query)| query.contains('=')) => {
+            "takes no options after a SQLite file's name; remove the `?` and what follows it"
+        }
         #[cfg(feature = "sqlite")]
         "sqlite" => return Ok(Arc::new(crate::sqlite::SqliteStore::open(folder.join(path))?)),
         #[cfg(not(feature = "sqlite"))]

@@ -159,6 +159,8 @@ fn a_bad_url_is_refused_without_its_password() {
         "matimo.db",
         "sqlite:",
         "sqlite::memory:",
+        "sqlite:~/matimo.db",
+        "sqlite://matimo.db?mode=rwc",
         "postgres://u:hunter2@h",
         "redis://u:hunter2@h:x",
         "redis://:hunter2@h/x",

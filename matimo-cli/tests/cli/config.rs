@@ -63,3 +63,16 @@ fn a_mistake_is_shown_at_its_line_and_nothing_is_sent() {
     }
     assert_eq!(server.take(), []);
 }
+
+#[test]
+fn a_tilde_does_not_become_a_folder() {
+    let server = Server::start();
+    for (config, variables) in
+        [("store = 'sqlite:~/matimo.db'", ""), ("audit = '~/audit.jsonl'", ""), ("", "MATIMO_TOKEN_DIR=~/tokens")]
+    {
+        let project = project(&server, &[("deploy/live.toml", config), ("live.env", variables)]);
+        let ran = project.run(&["run", "post", "--config=deploy/live.toml", "--env-file=live.env"], &[]);
+        assert!(ran.code == Some(1) && ran.stderr.contains("`~`, which is not expanded"), "{ran:?}");
+    }
+    assert_eq!(server.take(), []);
+}
