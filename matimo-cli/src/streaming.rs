@@ -8,6 +8,8 @@ use matimo::{ByteStream, Error, Events, Result, json};
 
 use crate::output::printable;
 
+const UNMASKED_ADVICE: &str = "--unmasked saves the exact bytes";
+
 /// Prints a line of JSON for each event. A reader that has had enough, as `head` has, is no failure.
 pub async fn print_events(mut events: Events) -> Result<()> {
     while let Some(event) = events.next().await.transpose()? {
@@ -23,30 +25,51 @@ pub async fn print_events(mut events: Events) -> Result<()> {
     Ok(())
 }
 
-/// Writes the body to a new file, or to stdout for `-`, and gives the number of bytes.
-pub async fn download(chunks: ByteStream, path: &Path) -> Result<u64> {
+/// Writes the body to a new file, or to stdout for `-`, and gives the number of bytes. `may_be_masked`
+/// says that secrets in it have been replaced, if it had any.
+pub async fn download(chunks: ByteStream, path: &Path, may_be_masked: bool) -> Result<u64> {
     let unwritable = |error: io::Error| Error::failed(format!("can't write {}: {error}", path.display()));
     if path == Path::new("-") {
         if io::stdout().is_terminal() {
             return Err(Error::failed("a download's bytes could drive the terminal; name a file, or redirect stdout"));
         }
-        return copy(chunks, io::stdout().lock(), unwritable).await;
+        return copy(chunks, io::stdout().lock(), may_be_masked, unwritable).await;
     }
     // Before the call, so that it is not made for nothing.
     let file = File::create_new(path).map_err(unwritable)?;
     let mut partial = RemoveOnDrop(Some(path));
-    let size = copy(chunks, file, unwritable).await?;
+    let size = copy(chunks, file, may_be_masked, unwritable).await?;
     partial.0 = None;
     Ok(size)
 }
 
-async fn copy(mut chunks: ByteStream, mut sink: impl Write, unwritable: impl Fn(io::Error) -> Error) -> Result<u64> {
-    let mut size = 0;
+async fn copy(
+    mut chunks: ByteStream,
+    mut sink: impl Write,
+    may_be_masked: bool,
+    unwritable: impl Fn(io::Error) -> Error,
+) -> Result<u64> {
+    let (mut size, mut has_mask, mut is_binary) = (0, false, false);
     while let Some(chunk) = chunks.next().await.transpose()? {
+        has_mask = has_mask || (may_be_masked && holds_mask(&chunk));
+        // Git's test. A mask has another length than its secret, which breaks a binary file's offsets.
+        is_binary = is_binary || chunk.contains(&0);
+        if has_mask && is_binary {
+            return Err(Error::failed(format!(
+                "the call was made, but its reply holds a secret whose mask would corrupt the file; {UNMASKED_ADVICE}"
+            )));
+        }
         sink.write_all(&chunk).map_err(&unwritable)?;
         size += chunk.len() as u64;
     }
+    if has_mask {
+        eprintln!("warning: a secret in the download was replaced by `[redacted:NAME]`; {UNMASKED_ADVICE}");
+    }
     sink.flush().map(|()| size).map_err(unwritable)
+}
+
+fn holds_mask(chunk: &[u8]) -> bool {
+    chunk.split(|byte| *byte == b'[').skip(1).any(|rest| rest.starts_with(b"redacted:"))
 }
 
 /// A download that failed or was interrupted must not pass for the whole file.

@@ -46,6 +46,9 @@ pub struct Args {
     /// Download the reply's body, of any size, to a new file, or to stdout for `-`
     #[arg(long, short, value_name = "FILE", conflicts_with_all = ["all_pages", "events"])]
     output: Option<PathBuf>,
+    /// Download the exact bytes, even if they hold one of the tool's secrets
+    #[arg(long, requires = "output")]
+    unmasked: bool,
     #[command(flatten)]
     client: ClientFlags,
     #[command(flatten)]
@@ -122,7 +125,9 @@ impl Args {
                 .map_err(advise);
         }
         if let Some(path) = &self.output {
-            let size = run_call(definition, streaming::download(call.bytes_stream(), path)).map_err(advise)?;
+            let chunks = if self.unmasked { call.unmasked_bytes_stream() } else { call.bytes_stream() };
+            let may_be_masked = !self.unmasked && !definition.credentials.is_empty();
+            let size = run_call(definition, streaming::download(chunks, path, may_be_masked)).map_err(advise)?;
             if path.as_os_str() == "-" {
                 return Ok(ExitCode::SUCCESS);
             }

@@ -47,3 +47,26 @@ fn an_error_event_fails_a_tool_that_does_not_declare_events() {
     let ran = project(&server).run(&["run", "t", "--events"], &[]);
     assert!(ran.code == Some(1) && ran.stderr.contains("overloaded"), "{ran:?}");
 }
+
+#[test]
+fn a_mask_never_changes_a_download_in_silence() {
+    let (secret, archive) = ([("API_KEY", "a-long-s3cret-value")], "\0a-long-s3cret-value\0");
+    let server = Server::replying([
+        Reply::bytes("text/csv", "1,a-long-s3cret-value"),
+        Reply::bytes("application/x-tar", archive),
+    ]);
+    let tool = format!("name: t\nexecution: {{type: http, method: GET, url: '{}/?key={{API_KEY}}'}}", server.origin);
+    let project = Project::with(&[("tools/t.yaml", &tool)]);
+    let saved = |name: &str| std::fs::read_to_string(project.0.path().join(name)).ok();
+
+    let text = project.run(&["run", "t", "-o", "a.csv"], &secret);
+    assert!(text.code == Some(0) && text.stderr.contains("--unmasked"), "{text:?}");
+    assert_eq!(saved("a.csv").as_deref(), Some("1,[redacted:API_KEY]"));
+
+    let binary = project.run(&["run", "t", "-o", "a.tar"], &secret);
+    assert!(binary.code == Some(1) && binary.stderr.contains("--unmasked"), "{binary:?}");
+    assert_eq!(saved("a.tar"), None);
+
+    assert_eq!(project.run(&["run", "t", "-o", "a.tar", "--unmasked"], &secret).code, Some(0));
+    assert_eq!(saved("a.tar").as_deref(), Some(archive));
+}

@@ -30,6 +30,12 @@ impl<O, P> Call<O, P> {
     pub fn bytes_stream(self) -> ByteStream {
         ByteStream(Reading::new::<Chunks>(self.into_invocation(), is_plainly_good))
     }
+
+    /// Like [`bytes_stream`](Self::bytes_stream), but a call by name masks no secret in the body or the
+    /// headers. A mask can corrupt a file such as an archive. Don't show these bytes to a model.
+    pub fn unmasked_bytes_stream(self) -> ByteStream {
+        self.configure(|options| options.redact_reply = false).bytes_stream()
+    }
 }
 
 /// A reply that its body may yet prove to be a failure is read whole.
