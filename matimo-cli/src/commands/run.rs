@@ -119,6 +119,12 @@ impl Args {
             return output.result(&success, || format!("{:#}", json!(preview)));
         }
         self.client.config.require_store_for(definition)?;
+        if self.all_pages && definition.pagination().is_none() {
+            eprintln!("warning: `{}` has no `pagination`, so --all-pages fetches only one reply", definition.name);
+        }
+        if self.output.is_some() && definition.pagination().is_some() {
+            eprintln!("warning: --output saves only one page of `{}`; --all-pages fetches them all", definition.name);
+        }
         if self.events {
             return run_call(definition, streaming::print_events(call.events()))
                 .map(|()| ExitCode::SUCCESS)

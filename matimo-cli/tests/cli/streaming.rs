@@ -70,3 +70,16 @@ fn a_mask_never_changes_a_download_in_silence() {
     assert_eq!(project.run(&["run", "t", "-o", "a.tar", "--unmasked"], &secret).code, Some(0));
     assert_eq!(saved("a.tar").as_deref(), Some(archive));
 }
+
+#[test]
+fn one_page_does_not_pass_for_a_whole_listing() {
+    let server = Server::replying([Reply::json("[1]").header("link", "</?page=2>; rel=next")]);
+    let unpaged = project(&server).run(&["run", "t", "--all-pages"], &[]);
+    assert!(unpaged.stderr.contains("fetches only one reply"), "{unpaged:?}");
+    let tool = format!(
+        "name: t\nexecution: {{type: http, method: GET, url: '{}', pagination: {{type: link}}}}",
+        server.origin
+    );
+    let saved = Project::with(&[("tools/t.yaml", &tool)]).run(&["run", "t", "-o", "a.json"], &[]);
+    assert!(saved.code == Some(0) && saved.stderr.contains("saves only one page"), "{saved:?}");
+}
