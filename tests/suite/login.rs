@@ -335,7 +335,7 @@ async fn a_dead_refresh_token_is_forgotten_however_the_server_spells_it() {
         world.sign_in("ada").await.unwrap();
         let error = failure(world.call(&world.replica("ada")).await, ErrorCode::AuthFailed);
         assert_eq!(error.login_required(), is_dead.then_some("acme"), "{error}");
-        assert_eq!(world.login("ada").is_signed_in().await.unwrap(), !is_dead, "{error}");
+        assert_eq!(matches!(world.login("ada").is_signed_in().await, Ok(false)), is_dead, "{error}");
     }
 }
 
