@@ -108,6 +108,7 @@ pub mod __private {
     pub use crate::handler::Handler;
     #[cfg(feature = "mcp-client")]
     pub use crate::mcp_endpoint::{Address, Endpoint};
+    pub use crate::secret::mask_in_message;
     #[cfg(feature = "discover")]
     pub use crate::toolset::Pack;
     pub use crate::typed::*;

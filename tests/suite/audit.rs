@@ -150,6 +150,23 @@ async fn arguments_are_kept_on_request_but_never_secrets() {
     assert!(folder.events()[1]["error"].as_str().unwrap().contains("bad"));
 }
 
+#[tokio::test]
+async fn an_error_does_not_bring_back_a_secret_argument() {
+    let (folder, server) =
+        (Folder::new(), Server::replying([Reply::json(r#"{"error": "weak hunter%212"}"#).status(400)]));
+    let log = folder.log(None).keep_arguments(true);
+    let yaml = "parameters: {password: {type: string}, token: {type: integer}}
+execution: {type: http, method: POST, url: MOCK, body: {password: '{password}', token: '{token}'}}";
+    let tool = tool(&server, yaml).with(&client(log.clone()).build().unwrap());
+    for arguments in [json!({"password": "hunter!2"}), json!({"token": "hunter3"})] {
+        tool.execute(arguments).await.unwrap_err();
+    }
+    log.flush().await.unwrap();
+    let text = folder.text();
+    assert!(text.contains("weak ***") && !text.contains("hunter"), "{text}");
+    assert_eq!(folder.events()[2]["error"], "VALIDATION_FAILED");
+}
+
 /// Keeps apart what has been written and what has been synced.
 #[derive(Clone, Default)]
 struct Sink {

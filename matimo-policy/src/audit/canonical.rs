@@ -80,7 +80,20 @@ fn write_number(text: &mut Vec<u8>, number: &Number) -> std::io::Result<()> {
     }
 }
 
-fn is_secret_key(key: &str) -> bool {
+/// The strings and numbers that [`Secrets::Redacted`] leaves out. `is_secret` says that `value` is under such a key.
+pub(super) fn secret_values(value: &Value, is_secret: bool) -> Vec<String> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(|item| secret_values(item, is_secret)).collect(),
+        Value::Object(entries) => {
+            entries.iter().flat_map(|(key, entry)| secret_values(entry, is_secret || is_secret_key(key))).collect()
+        }
+        Value::String(text) if is_secret && !text.is_empty() => vec![text.clone()],
+        Value::Number(number) if is_secret => vec![number.to_string()],
+        _ => Vec::new(),
+    }
+}
+
+pub(super) fn is_secret_key(key: &str) -> bool {
     let (mut snake_case, mut previous) = (String::with_capacity(key.len() + 4), '_');
     for c in key.chars() {
         if c.is_ascii_uppercase() && (previous.is_ascii_lowercase() || previous.is_ascii_digit()) {

@@ -2,6 +2,7 @@
 
 use std::time::SystemTime;
 
+use matimo_runtime::__private::mask_in_message;
 use matimo_runtime::{CallInfo, Caller, Decision, Effect, Ending, Error, ErrorCode, Outcome, Value};
 use matimo_spec::{Definition, Execution, Method};
 use serde::{Serialize, Serializer};
@@ -208,10 +209,22 @@ impl Event {
         (event.effect, event.status) = (Some(outcome.effect), outcome.status);
         event.success = Some(ending == Ending::Succeeded);
         event.error_code = code.map(ErrorCode::as_str).or((ending == Ending::Dropped).then_some("DROPPED"));
-        let message = outcome.error.filter(|_| keeps_arguments).map(Error::message).or(event.error_code);
-        event.error = message.map(|message| message[..message.floor_char_boundary(MAX_ERROR_BYTES)].to_owned());
+        let message = outcome.error.filter(|_| keeps_arguments).and_then(|error| safe_message(error, call.arguments()));
+        event.error = message.or(event.error_code.map(str::to_owned));
         event
     }
+}
+
+/// The error's message without the arguments that the log leaves out, which a service may have echoed.
+fn safe_message(error: &Error, arguments: &Value) -> Option<String> {
+    // Invalid arguments are not kept, so a secret that the complaint quotes beside its name can't be found.
+    if arguments.is_null() && canonical::is_secret_key(error.message()) {
+        return None;
+    }
+    let mut message = error.message().to_owned();
+    mask_in_message(&mut message, canonical::secret_values(arguments, false));
+    message.truncate(message.floor_char_boundary(MAX_ERROR_BYTES));
+    Some(message)
 }
 
 /// As the other SDKs rate running a tool. Only a function's own label can lower it.

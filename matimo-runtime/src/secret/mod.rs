@@ -50,6 +50,12 @@ impl Secret {
     }
 }
 
+/// Masks these values in an error's message, in every spelling that a credential is found in.
+pub fn mask_in_message(message: &mut String, values: Vec<String>) {
+    let secrets: Vec<Secret> = values.into_iter().map(Secret::from).collect();
+    Redactor::for_errors(&secrets).text(message);
+}
+
 fn looks_like_a_key(text: &str) -> bool {
     let is_mixed = text.contains(|c: char| c.is_ascii_digit()) && text.contains(|c: char| c.is_ascii_alphabetic());
     !text.contains(['@', ' ']) && text.len() >= if is_mixed { 12 } else { 20 }
