@@ -84,6 +84,7 @@ async fn a_write_that_may_have_run_says_so_and_is_not_sent_again() {
     let partial = r#"{"data": {"a": {"id": 1}, "b": null}, "errors": [{"message": "Throttled"}]}"#;
     for (keys, reply) in [
         ("graphql: 'mutation { a { id } b { id } }'", Reply::json(partial)),
+        ("graphql: 'mutation { a { id } }'", Reply::json(r#"{"message": "Unauthorized"}"#)),
         ("success_when: {pointer: /ok, equals: true}", Reply::bytes("text/html", "<p>Saved</p>")),
         ("body: {a: 1}", Reply::empty(302).header("location", "/orders/7")),
     ] {

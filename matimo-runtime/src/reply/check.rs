@@ -17,11 +17,7 @@ pub(super) fn problem(status: u16, headers: &HeaderMap, body: &Body, definition:
     if let Some(coding) = remaining_coding(headers).filter(|_| !matches!(body, Body::Empty)) {
         return Some(format!("has the content coding `{coding:.40}`, which can't be undone"));
     }
-    let is_graphql = definition.http().is_some_and(|http| http.graphql_success.is_some());
-    if is_graphql
-        && definition.events().is_none()
-        && json_text::pointer(body.raw(), "/data").is_none_or(|it| it == "null")
-    {
+    if lacks_graphql_data(body, definition) {
         return Some("has no `data`, so it is not the result of a GraphQL operation".to_owned());
     }
     let output = definition.output.as_ref().map(|output| &definition.resolve(output).kind);
@@ -65,6 +61,13 @@ pub(super) fn problem(status: u16, headers: &HeaderMap, body: &Body, definition:
             not_declared(what).filter(|_| !json_text::is_valid(text))
         }
     }
+}
+
+/// Whether the reply should be the result of a GraphQL operation, and is not.
+pub(super) fn lacks_graphql_data(body: &Body, definition: &Definition) -> bool {
+    definition.http().is_some_and(|http| http.graphql_success.is_some())
+        && definition.events().is_none()
+        && json_text::pointer(body.raw(), "/data").is_none_or(|it| it == "null")
 }
 
 /// The type of the output, if it is declared as an object, an array or a union of those.

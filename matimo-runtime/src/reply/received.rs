@@ -143,7 +143,9 @@ impl Reply {
 
     pub(super) fn unexpected_with(&self, problem: String, body: &str) -> Error {
         // What is not the service's own reply, such as a login page, says nothing of what it did.
-        let is_own = body.trim_start().starts_with(['{', '[']) && self.body.text().is_some();
+        let is_own = body.trim_start().starts_with(['{', '['])
+            && self.body.text().is_some()
+            && !check::lacks_graphql_data(&self.body, self.tool.definition());
         let effect = if is_own { Effect::Applied } else { Effect::Unknown };
         self.failure(Error::unexpected_reply(problem, &self.masked_for_error(body), effect))
     }
