@@ -57,9 +57,6 @@ pub fn constraints(node: &Json, out: &mut IndexMap<&str, Json>, notes: &mut Inde
     out.insert("pattern", node["pattern"].as_str().filter(|source| is_checkable(source)).into());
     let example = [&node["example"]].into_iter().chain(node["examples"].items()).find(|it| is_short_scalar(it));
     out.insert("example", example.cloned().into());
-    for key in ["readOnly", "writeOnly"] {
-        out.insert(key, Json::flag(node[key].is_true()));
-    }
 }
 
 /// Adds what a schema says that a definition leaves to the service.

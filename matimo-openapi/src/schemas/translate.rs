@@ -13,6 +13,9 @@ use super::keywords::{self, annotate, choices, format, is_file, is_nullable};
 use crate::json::Json;
 use crate::{Document, names, prose};
 
+/// How many references and wrappers in a row are searched for a flag.
+const MAX_ALIASES: usize = 8;
+
 /// Which way a value travels, which decides what is worth saying of it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {
@@ -246,6 +249,9 @@ impl<'a> Translator<'a> {
         }
         if self.direction == Direction::Request {
             keywords::constraints(node, &mut out, &mut self.notes);
+            for key in ["readOnly", "writeOnly"] {
+                out.insert(key, Json::flag(is_marked(self.document, node, key)));
+            }
         }
         Json::object(out)
     }
@@ -273,7 +279,8 @@ impl<'a> Translator<'a> {
     }
 
     fn children(&mut self, node: &'a Json, out: &mut IndexMap<&str, Json>) {
-        let is_sent = |schema: &Json| self.direction == Direction::Request || !schema["writeOnly"].is_true();
+        let (document, is_request) = (self.document, self.direction == Direction::Request);
+        let is_sent = |schema: &Json| is_request || !is_marked(document, schema, "writeOnly");
         let mut properties: IndexMap<_, _> = node["properties"].entries().collect();
         // What a condition adds may be sent, and is never required.
         for (name, schema) in node["then"]["properties"].entries().chain(node["else"]["properties"].entries()) {
@@ -305,6 +312,27 @@ impl<'a> Translator<'a> {
         annotate(&mut text, node, is_request);
         Json::from(text).unless_empty()
     }
+}
+
+/// Whether a flag such as `readOnly` is set on a schema, or on one that it only stands for.
+fn is_marked<'a>(document: &'a Document, mut node: &'a Json, key: &str) -> bool {
+    for _ in 0..MAX_ALIASES {
+        // OpenAPI 3.0 allows nothing beside a `$ref`, so a flag goes in a second part.
+        let (inner, beside) = match node["allOf"].items() {
+            [inner] => (Some(inner), None),
+            [inner, beside] if beside["properties"].is_null() => (Some(inner), beside[key].as_bool()),
+            _ => (None, None),
+        };
+        if let Some(is_set) = node[key].as_bool().or(beside) {
+            return is_set;
+        }
+        let target = node["$ref"].as_str().and_then(|reference| document.target(reference).ok());
+        match target.or(inner).filter(|_| node["properties"].is_null()) {
+            Some(next) => node = next,
+            None => break,
+        }
+    }
+    false
 }
 
 fn tag(node: &Json, mapping: IndexMap<String, Json>) -> Json {

@@ -59,6 +59,19 @@ fn all_of_pools_properties_and_leaves_out_the_read_only() {
     assert_eq!(found, yaml("{name: {type: string, required: true, maxLength: 5}}"));
 }
 
+#[test]
+fn read_only_counts_behind_a_reference() {
+    let found = parameters(
+        "{required: [a, b, c, d], properties: {
+            a: {$ref: '#/components/schemas/Id'},
+            b: {allOf: [{$ref: '#/components/schemas/Id'}]},
+            c: {allOf: [{type: string}, {readOnly: true}]},
+            d: {$ref: '#/components/schemas/Id', readOnly: false}}}",
+        "Id: {type: string, readOnly: true}",
+    );
+    assert_eq!(found, yaml("{d: {$ref: 'types/id.yaml#/$defs/Id', required: true}}"));
+}
+
 const ANIMALS: &str = "
     Pet: {required: [kind], properties: {kind: {type: string}}, oneOf: [{$ref: '#/components/schemas/Cat'}, {$ref: '#/components/schemas/Dog'}]},
     Cat: {allOf: [{$ref: '#/components/schemas/Pet'}, {required: [lives], properties: {kind: {const: cat}, lives: {type: integer}}}]},
