@@ -134,6 +134,9 @@ impl<'a> Translator<'a> {
     }
 
     fn schema(&mut self, node: &'a Json) -> Json {
+        if *node == Json::Bool(false) || node["not"].is_object() && node["not"].entries().next().is_none() {
+            return Json::Bool(false);
+        }
         if let Json::String(_) | Json::Number(_) = node {
             self.note(format!("a schema must be a map, not {}, so any value is allowed", node.kind()));
         }

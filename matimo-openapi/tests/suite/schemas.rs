@@ -44,6 +44,8 @@ fn each_keyword_has_its_counterpart() {
         ("{type: Integer, minimum: '1', nullable: yes}", "{type: integer, nullable: true, minimum: 1}"),
         ("{type: integer, minimum: 2, maximum: 1}", "{type: integer}"),
         ("true", "{type: any}"),
+        ("{anyOf: [{not: {}}, {type: integer}]}", "{type: integer}"),
+        ("{properties: {k: {}, gone: false}}", "{type: object, properties: {k: {type: any}}}"),
     ] {
         let found = parameters(&format!("{{properties: {{p: {schema}}}}}"), "a/b c: {type: string, description: Far.}");
         assert_eq!(found["p"], yaml(expected), "{schema}");

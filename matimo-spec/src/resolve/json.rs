@@ -140,7 +140,7 @@ impl<'a, J: Json> Reader<'a, J> {
     }
 
     fn read_insides(&mut self, node: &J, draft: &mut Draft, depth: usize) {
-        for (name, property) in members(node, "properties") {
+        for (name, property) in members(node, "properties").into_iter().filter(|(_, property)| !is_false(*property)) {
             let is = |keyword| flag(property, keyword) == Some(true);
             let field = Field {
                 name: name.to_owned(),
@@ -252,8 +252,13 @@ fn as_text<J: Json>(node: &J) -> Option<&str> {
     if let JsonView::String(text) = node.view() { Some(text) } else { None }
 }
 
+/// Whether no value fits. Zod and Go's generators spell `false` as `{"not": {}}`.
 fn is_false<J: Json>(node: &J) -> bool {
-    matches!(node.view(), JsonView::Bool(false))
+    match node.member("not").map(J::view) {
+        Some(JsonView::Bool(flag)) => flag,
+        Some(JsonView::Object(members)) => members.is_empty(),
+        _ => matches!(node.view(), JsonView::Bool(false)),
+    }
 }
 
 fn text<'a, J: Json>(node: &'a J, keyword: &str) -> Option<&'a str> {
