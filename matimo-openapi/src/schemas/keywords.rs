@@ -114,6 +114,6 @@ pub fn choices(node: &Json, types: &[&str]) -> Json {
         _ => Some(choice.clone()),
     };
     let mut seen = HashSet::new();
-    let distinct = listed.iter().filter(|choice| seen.insert(choice.to_text())).map(conform);
+    let distinct = listed.iter().filter(|choice| seen.insert((choice.kind(), choice.to_text()))).map(conform);
     distinct.collect::<Option<Json>>().filter(|_| listed.len() <= MAX_CHOICES).unwrap_or_default().unless_empty()
 }

@@ -286,7 +286,9 @@ impl<'a> Translator<'a> {
         let is_sent = |schema: &Json| is_request || !is_marked(document, schema, "writeOnly");
         let mut properties: IndexMap<_, _> = node["properties"].entries().collect();
         // What a condition adds may be sent, and is never required.
-        for (name, schema) in node["then"]["properties"].entries().chain(node["else"]["properties"].entries()) {
+        let dependent = node["dependentSchemas"].entries().chain(node["dependencies"].entries()).map(|(_, it)| it);
+        let conditional = [&node["then"], &node["else"]].into_iter().chain(dependent);
+        for (name, schema) in conditional.flat_map(|part| part["properties"].entries()) {
             properties.entry(name).or_insert(schema);
         }
         let required = node["required"].items().iter().filter_map(Json::as_str);
@@ -295,7 +297,10 @@ impl<'a> Translator<'a> {
         out.insert("required", required.into_iter().collect::<Json>().unless_empty());
         let properties = properties.into_iter().map(|(name, schema)| (name, self.schema(schema)));
         out.insert("properties", Json::object(properties.collect::<Vec<_>>()).unless_empty());
-        let others = &node["additionalProperties"];
+        let others = match (&node["additionalProperties"], &node["unevaluatedProperties"]) {
+            (Json::Null, unevaluated) if unevaluated.as_bool() != Some(false) => unevaluated,
+            (additional, _) => additional,
+        };
         let others = match others.as_bool() {
             _ if !node["patternProperties"].is_null() => Json::Bool(true),
             None if others.is_object() => self.schema(others),

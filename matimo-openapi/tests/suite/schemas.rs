@@ -21,6 +21,10 @@ fn each_keyword_has_its_counterpart() {
         ("{anyOf: [{type: string}, {enum: [a]}]}", "{oneOf: [{type: string}, {type: string, enum: [a]}]}"),
         ("{type: string, enum: [1, true, no]}", "{type: string, enum: ['1', 'true', 'no']}"),
         ("{type: string, enum: [1.10, a]}", "{type: string}"),
+        ("{enum: [1, '1']}", "{type: any, enum: [1, '1']}"),
+        ("{type: string, enum: [1, '1']}", "{type: string, enum: ['1']}"),
+        ("{dependentSchemas: {a: {properties: {b: {}}}}}", "{type: object, properties: {b: {type: any}}}"),
+        ("{unevaluatedProperties: {type: string}}", "{type: object, additionalProperties: {type: string}}"),
         ("{type: [string, integer]}", "{oneOf: [{type: string}, {type: integer}]}"),
         (
             "{type: integer, minimum: 0, exclusiveMinimum: true, exclusiveMaximum: 9}",
