@@ -100,7 +100,8 @@ fn inline(value: &Json, in_flow: bool) -> Option<String> {
     })
 }
 
-fn flow(value: &Json) -> String {
+/// The value on one line.
+pub fn flow(value: &Json) -> String {
     match value {
         Json::String(text) => scalar(text, true),
         Json::Array(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),

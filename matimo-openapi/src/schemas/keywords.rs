@@ -5,13 +5,25 @@ use std::collections::HashSet;
 use indexmap::{IndexMap, IndexSet};
 
 use crate::json::Json;
-use crate::prose;
+use crate::{prose, yaml};
 
 /// Marks bytes. They are a file in a multipart body, but in JSON only text can stand.
 pub const FILE_FORMAT: &str = "x-file";
 const TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "array", "object", "null"];
 const BOUNDS: [&str; 8] =
     ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength", "minItems", "maxItems"];
+/// The limits that a definition has no key for.
+const UNCHECKED: [&str; 9] = [
+    "uniqueItems",
+    "contains",
+    "prefixItems",
+    "multipleOf",
+    "minProperties",
+    "maxProperties",
+    "propertyNames",
+    "dependentRequired",
+    "not",
+];
 const MAX_CHOICES: usize = 500;
 const MAX_VALUE_BYTES: usize = 200;
 
@@ -66,12 +78,41 @@ pub fn annotate(text: &mut String, schema: &Json, is_request: bool) {
     if let Some(default) = default.filter(|_| is_request && !text.to_lowercase().contains("default")) {
         prose::append(text, &format!("The service's default is `{}`.", prose::one_line(&default)));
     }
-    let pattern = schema["pattern"].as_str().filter(|source| is_request && source.len() <= prose::PARAMETER);
-    if let Some(source) = pattern.filter(|source| !is_checkable(source)) {
-        prose::append(text, &format!("Must match `{}`.", prose::one_line(source)));
+    if is_request {
+        describe_limits(text, schema);
     }
     if schema["deprecated"].is_true() && !text.to_lowercase().contains("deprecated") {
         prose::append(text, "Deprecated.");
+    }
+}
+
+/// Adds the limits on a value that only the service checks.
+pub fn describe_limits(text: &mut String, schema: &Json) {
+    // The description of a nullable value replaces that of its one form.
+    let schema = match schema["anyOf"].items() {
+        [form, null] if null["type"].as_str() == Some("null") && !text.is_empty() => form,
+        _ => schema,
+    };
+    let pattern = schema["pattern"].as_str().filter(|source| source.len() <= prose::PARAMETER);
+    if let Some(source) = pattern.filter(|source| !is_checkable(source)) {
+        prose::append(text, &format!("Must match `{}`.", prose::one_line(source)));
+    }
+    let mut limits = Vec::new();
+    for keyword in UNCHECKED {
+        let value = &schema[keyword];
+        // Every key is text, whether or not a schema says so.
+        let says_nothing = keyword == "propertyNames" && value.entries().all(|(key, _)| key == "type");
+        if value.is_null() || value.as_bool() == Some(false) || says_nothing {
+            continue;
+        }
+        let written = yaml::flow(value);
+        limits.push(match written.len() <= MAX_VALUE_BYTES && !written.contains("$ref") {
+            true => format!("`{keyword}: {written}`"),
+            false => format!("`{keyword}`"),
+        });
+    }
+    if !limits.is_empty() {
+        prose::append(text, &format!("The service checks {}.", limits.join(", ")));
     }
 }
 

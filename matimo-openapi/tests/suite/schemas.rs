@@ -124,3 +124,23 @@ fn keywords_that_mean_nothing_are_reported() {
         ["type: int", "minimum: few"].map(|it| format!("POST /a: a schema's `{it}` is not valid, and is ignored"));
     assert_eq!(remarks(&import.notes), expected);
 }
+
+#[test]
+fn limits_that_are_not_checked_are_described() {
+    for (schema, expected) in [
+        ("{type: array, uniqueItems: true}", Some("The service checks `uniqueItems: true`.")),
+        (
+            "{type: integer, multipleOf: 5, not: {const: 0}}",
+            Some("The service checks `multipleOf: 5`, `not: {const: 0}`."),
+        ),
+        (
+            "{description: Size., anyOf: [{type: integer, multipleOf: 5}, {type: 'null'}]}",
+            Some("Size. The service checks `multipleOf: 5`."),
+        ),
+        ("{type: array, uniqueItems: false}", None),
+        ("{type: object, propertyNames: {type: string}}", None),
+    ] {
+        let found = parameters(&format!("{{properties: {{p: {schema}}}}}"), "");
+        assert_eq!(found["p"]["description"].as_str(), expected, "{schema}");
+    }
+}
