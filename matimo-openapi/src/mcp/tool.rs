@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::listed_name;
 use crate::json::Json;
 use crate::schema_writer::SchemaWriter;
-use crate::schemas::forms;
+use crate::schemas::{describe_limits, forms};
 use crate::{names, prose, yaml};
 
 /// Servers put a tool's whole manual in its description, so little is cut.
@@ -89,9 +89,14 @@ fn description(listed: &Value) -> String {
 
 /// The input, the output, and the named types of both.
 fn schemas(listed: &Value) -> (Schema, Option<Schema>, Types) {
-    let (input, mut types) = Schema::from_json_schema(&listed["inputSchema"]);
+    let read = |schema: &Value, is_input: bool| {
+        let mut adapted = schema.clone();
+        adapt(&mut adapted, &Json::from(schema), is_input);
+        Schema::from_json_schema(&adapted)
+    };
+    let (input, mut types) = read(&listed["inputSchema"], true);
     let output = listed.get("outputSchema").filter(|schema| schema.is_object()).map(|schema| {
-        let (mut output, more) = Schema::from_json_schema(schema);
+        let (mut output, more) = read(schema, false);
         types.merge(more, &mut output);
         output
     });
@@ -99,6 +104,36 @@ fn schemas(listed: &Value) -> (Schema, Option<Schema>, Types) {
     let mut named: Vec<_> = types.iter().map(|(_, named)| named.clone()).collect();
     named.iter_mut().for_each(|named| named.name = names::type_name(&named.name, &mut taken));
     (input, output, Types::new(named))
+}
+
+/// Takes out what would refuse valid values, and describes what only the server checks. `stated` is a copy of `schema`.
+fn adapt(schema: &mut Value, stated: &Json, is_input: bool) {
+    let Value::Object(keys) = schema else { return };
+    // Pydantic's `bytes` has this format, and is plain text rather than base64.
+    if stated["format"].as_str() == Some("binary") {
+        keys.remove("format");
+    }
+    if stated["pattern"].as_str().is_some_and(|source| source.starts_with("/^")) {
+        keys.remove("pattern");
+    }
+    if is_input {
+        let mut description = stated["description"].as_str().unwrap_or_default().to_owned();
+        describe_limits(&mut description, stated);
+        keys.insert("description".to_owned(), description.into());
+    }
+    for (key, inner) in keys.iter_mut() {
+        let stated = &stated[key.as_str()];
+        match (key.as_str(), inner) {
+            ("properties" | "patternProperties" | "$defs" | "definitions", Value::Object(named)) => {
+                named.iter_mut().for_each(|(name, it)| adapt(it, &stated[name.as_str()], is_input));
+            }
+            ("allOf" | "anyOf" | "oneOf" | "items" | "prefixItems", Value::Array(listed)) => {
+                listed.iter_mut().zip(stated.items()).for_each(|(it, stated)| adapt(it, stated, is_input));
+            }
+            ("items" | "additionalProperties", inner) => adapt(inner, stated, is_input),
+            _ => {}
+        }
+    }
 }
 
 /// The properties of the input. Those of a union are pooled, and required only if every form says so.
@@ -113,7 +148,9 @@ fn parameters(types: &Types, input: &Schema, notes: &mut Vec<String>) -> Vec<Fie
         }
         let versions: Vec<_> = forms.iter().filter_map(|form| form.field(&field.name)).collect();
         let required = versions.len() == forms.len() && versions.iter().all(|version| version.required);
-        let schema = crate::schemas::union(versions.iter().map(|version| version.schema.clone()));
+        let mut schema = crate::schemas::union(versions.iter().map(|version| version.schema.clone()));
+        // One form's default would be sent with the others too.
+        schema.default.take_if(|_| versions.len() < forms.len());
         fields.push(Field { required, schema, ..field.clone() });
     }
     if forms.len() > 1 {

@@ -15,7 +15,7 @@ use matimo_spec::{Field, Kind, NamedType, Schema, Types};
 use crate::json::Json;
 use crate::operation::{MAX_PARAMETERS, Operation};
 use crate::{Document, Options, Remark, media, names};
-pub use keywords::{FILE_FORMAT, annotate};
+pub use keywords::{FILE_FORMAT, annotate, describe_limits};
 use loosen::Loosener;
 use translate::{Direction, Translation, Translator};
 

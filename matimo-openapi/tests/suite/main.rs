@@ -2,6 +2,7 @@
 
 mod broken;
 mod files;
+mod mcp;
 mod names;
 mod replies;
 mod requests;
