@@ -53,6 +53,11 @@ pub fn apply(context: &Context<'_>, draft: &mut Draft) -> Result<(), String> {
             if forms(types, &schema).iter().any(|form| !matches!(form.kind, Kind::Object(_) | Kind::Map(_))) {
                 draft.notes.push("the body has several forms, and is always sent as an object".to_owned());
             }
+            if variants.can_be_mixed() {
+                draft.notes.push(
+                    "the body's forms share one set of parameters, so the service checks which go together".to_owned(),
+                );
+            }
             let body = object(context, &variants, media, &content["encoding"], draft)?;
             variants.require_one(draft);
             body

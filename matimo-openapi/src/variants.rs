@@ -47,6 +47,11 @@ impl<'a> Variants<'a> {
         })
     }
 
+    /// Whether the parameters allow a call that mixes the properties of several forms.
+    pub fn can_be_mixed(&self) -> bool {
+        self.properties().values().any(|fields| fields.len() < self.objects.len())
+    }
+
     /// The values of the keys beyond the listed ones, if a form allows any.
     pub fn other_values(&self) -> Option<Schema> {
         let others = self.objects.iter().filter_map(|object| match &object.kind {

@@ -85,12 +85,14 @@ const ANIMALS: &str = "
 
 #[test]
 fn one_of_takes_the_properties_of_every_form() {
-    let tool = only(&posting("application/json", "{schema: {$ref: '#/components/schemas/Pet'}}", ANIMALS));
+    let import = import(&posting("application/json", "{schema: {$ref: '#/components/schemas/Pet'}}", ANIMALS));
+    let note = "POST /a: the body's forms share one set of parameters, so the service checks which go together";
+    assert_eq!(remarks(&import.notes), [note]);
+    let tool = written(&import.tools[0]);
     let expected =
         "{kind: {type: string, required: true, enum: [cat, dog]}, lives: {type: integer}, good_boy: {type: boolean}}";
     assert_eq!(tool["parameters"], yaml(expected));
     assert_eq!(tool["description"], "POST /a. Give `kind: cat` and `lives`, or `kind: dog` and `good_boy`.");
-    let import = import(&posting("application/json", "{schema: {$ref: '#/components/schemas/Pet'}}", ANIMALS));
     assert_eq!(problems(&import, "{kind: cat, lives: 9}"), "");
     assert!(problems(&import, "{kind: cat, good_boy: true}").contains("lives"));
 }
