@@ -118,7 +118,7 @@ impl<'a> Builder<'a> {
                 && draft.forms.is_empty()
                 && self.spend(*size, draft.at)
             {
-                let mut schema = self.typed(drafts, self.common_types(drafts)?, position)?;
+                let mut schema = self.typed(drafts, self.common_types(drafts)?, position, false)?;
                 self.annotate(&mut schema, drafts, drafts);
                 return Some(schema);
             }
@@ -152,7 +152,7 @@ impl<'a> Builder<'a> {
         position.copying = written.references.last().copied().or(position.copying);
         self.drop_chosen_unions(&mut all);
         let mut schema = match all.unions.is_empty() {
-            true => self.typed(&all.plain, types, position)?,
+            true => self.typed(&all.plain, types, position, all.decided > 0)?,
             false => self.union(all.clone(), position)?,
         };
         if let Some(named) = reference.and_then(|id| self.registry.types.get(id)) {
@@ -258,8 +258,15 @@ impl<'a> Builder<'a> {
         Some(common)
     }
 
-    /// The schema of drafts among which there is no union.
-    fn typed(&mut self, parts: &[DraftId], mut types: Vec<Type>, position: Position<'a>) -> Option<Schema> {
+    /// The schema of drafts among which there is no union. With `is_form`, some stand beside one, and
+    /// may be meant for its other forms.
+    fn typed(
+        &mut self,
+        parts: &[DraftId],
+        mut types: Vec<Type>,
+        position: Position<'a>,
+        is_form: bool,
+    ) -> Option<Schema> {
         let drafts: Vec<_> = parts.iter().map(|draft| self.draft(*draft)).collect();
         if drafts.iter().any(|draft| draft.is_only_null()) && types.is_empty() {
             return Some(Schema { nullable: true, choices: vec![Value::Null], ..Schema::default() });
@@ -267,6 +274,12 @@ impl<'a> Builder<'a> {
         let choices = scalars::common_choices(&drafts)?;
         if types.is_empty() {
             types.push(scalars::implied_type(&drafts, &choices));
+        }
+        for draft in drafts.iter().filter(|draft| !is_form && draft.types.is_empty()) {
+            if let Some(keyword) = scalars::idle_keyword(draft, &types) {
+                let message = format!("{keyword} does not apply to the type `{}`", types[0].name());
+                self.report(IssueKind::NoEffect, draft.at, message, "state the `type` that it is for, or remove it");
+            }
         }
         let inside = Position { depth: position.depth + types.len().min(2), ..position };
         let mut forms = Vec::new();
@@ -280,6 +293,12 @@ impl<'a> Builder<'a> {
                 _ => Schema::default(),
             };
             if scalars::constrain(&mut form, stated, &drafts, &choices) {
+                // The bounds of one draft are left to its reader.
+                let second = drafts.iter().filter(|draft| !draft.bounds.is_empty()).nth(1);
+                if let Some(draft) = second.filter(|_| !is_form && scalars::has_empty_range(&form)) {
+                    let message = "no value fits this schema, since its parts' bounds contradict each other".to_owned();
+                    self.report(IssueKind::Error, draft.at, message, "widen the bounds");
+                }
                 forms.push(form);
             }
         }

@@ -32,6 +32,24 @@ pub(super) fn implied_type(drafts: &[&Draft], choices: &[Value]) -> Type {
     }
 }
 
+/// What the draft says that applies to none of these types, as a message names it.
+pub(super) fn idle_keyword(draft: &Draft, types: &[Type]) -> Option<&'static str> {
+    // `min` and `max` are a bound of each measure, so one that applies is enough.
+    let applies = |bound: &Bound| types.iter().any(|stated| stated.measure() == Some(bound.measure));
+    let keywords = [
+        ("a bound", !draft.bounds.is_empty() && !draft.bounds.iter().any(applies)),
+        ("`pattern`", draft.pattern.is_some() && !types.contains(&Type::String)),
+        ("`items`", draft.items.is_some() && !types.contains(&Type::Array)),
+        ("`properties`", !draft.properties.is_empty() && !types.contains(&Type::Object)),
+    ];
+    keywords.into_iter().find(|(_, is_idle)| *is_idle).map(|(keyword, _)| keyword)
+}
+
+pub(super) fn has_empty_range(schema: &Schema) -> bool {
+    let order = schema.min.as_ref().zip(schema.max.as_ref()).and_then(|(least, most)| validate::compare(least, most));
+    order.is_some_and(|order| order.is_gt() || order.is_eq() && (schema.exclusive_min || schema.exclusive_max))
+}
+
 /// Gives `schema` the constraints that apply to the type, and its kind if that is a scalar. False
 /// if none of the choices has that type.
 pub(super) fn constrain(schema: &mut Schema, stated: Type, drafts: &[&Draft], choices: &[Value]) -> bool {
