@@ -144,6 +144,14 @@ impl<'a> Builder<'a> {
         });
         let values: Vec<_> = values.collect();
         if is_distinct(values.iter()) {
+            for (value, id) in tag.mapping.iter().filter(|(_, id)| targets.contains(&Some(*id))) {
+                let own = values.iter().zip(targets).filter(|(_, target)| **target == Some(*id));
+                let spells = |it: &Value| it.as_str().map_or_else(|| it.to_string(), str::to_owned) == *value;
+                if !own.flat_map(|(listed, _)| listed).any(spells) {
+                    let message = format!("`{value}` is mapped to a form whose `{property}` can't have that value");
+                    self.report(IssueKind::NoEffect, tag.at, message, "correct the `mapping`, or the form's `const`");
+                }
+            }
             return Some(Discriminator { property: property.clone(), values });
         }
         let message = format!("`{property}` does not tell the forms apart");

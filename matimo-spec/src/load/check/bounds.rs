@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use serde_json::Number;
 
 use super::schema::Usage;
+use crate::load::findings::Warning;
 use crate::load::keys;
 use crate::load::table::{Item, Table};
 use crate::load::yaml::Yaml;
@@ -45,6 +46,12 @@ pub(super) fn read(schema: Table<'_>, draft: &mut Draft, usage: Usage) {
                     None => written.push((item, bound)),
                 }
             }
+        }
+        if let Some(flag) = flag.filter(|flag| flag.node.as_flag() == Some(true))
+            && !written.iter().any(|(_, bound)| bound.is_upper == is_upper)
+        {
+            let message = format!("`{exclusive}: true` has no bound to apply to");
+            flag.warn(Warning::NoEffect, message, format!("give it the number, as in `{exclusive}: 0`"));
         }
     }
     let is_integer = draft.types == [Type::Integer] || draft.format.as_deref() == Some("integer");
@@ -114,7 +121,12 @@ fn pattern(item: Item<'_>, draft: &Draft, usage: Usage) -> Option<Pattern> {
             item.error(format!("the pattern can't be used: {reason}"), help);
         }
     };
-    Pattern::new(item.text()?).map_err(refuse).ok()
+    let source = item.text()?;
+    if source.starts_with("/^") && usage != Usage::Output {
+        let help = "remove the slashes around it";
+        item.warn(Warning::NoEffect, "`/^` matches nothing, since a slash in a pattern is text", help);
+    }
+    Pattern::new(source).map_err(refuse).ok()
 }
 
 fn misfit(item: Item<'_>, draft: &Draft, help: &str) {

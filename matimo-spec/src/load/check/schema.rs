@@ -135,6 +135,13 @@ impl<'r, 'f> Reader<'r, 'f> {
 
     pub fn value(&mut self, item: Item<'_>, position: Position) -> DraftId {
         let table = self.table_unless_true(item);
+        for key in ["readOnly", "writeOnly"] {
+            let flag = table.and_then(|table| table.get(key)).filter(|flag| flag.node.as_flag() == Some(true));
+            if let Some(flag) = flag.filter(|_| self.usage != Usage::Output) {
+                let help = "put it on each property that has this type, beside its `$ref`";
+                flag.warn(Warning::NoEffect, format!("`{key}` applies only to a property"), help);
+            }
+        }
         self.draft(table, position)
     }
 
