@@ -34,7 +34,11 @@ fn is_call(text: &str) -> bool {
 fn is_expression(inner: &str, is_declared: impl Fn(&str) -> bool) -> bool {
     let trimmed = inner.trim();
     let name_end = trimmed.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(trimmed.len());
-    let (name, rest) = trimmed.split_at(name_end);
+    let (name, mut rest) = trimmed.split_at(name_end);
+    // What follows a field counts as it does after a parameter.
+    while let Some(field) = rest.strip_prefix('.').filter(|field| field.starts_with(char::is_alphabetic)) {
+        rest = field.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+    }
     if is_dotted_name(trimmed.trim_start_matches('$')) || trimmed.strip_prefix('$').is_some_and(is_identifier) {
         return true;
     }
