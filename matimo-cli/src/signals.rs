@@ -28,6 +28,7 @@ pub fn run_call<T>(tool: &Definition, call: impl Future<Output = Result<T>>) -> 
 /// its tasks, which kills the commands that they started and cancels their database statements.
 pub fn run_unless_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
     let runtime = runtime()?;
+    matimo::mcp::run_servers_on(runtime.handle().clone());
     let outcome = runtime.block_on(async {
         tokio::select! {
             biased;
@@ -35,9 +36,9 @@ pub fn run_unless_interrupted<T>(work: impl Future<Output = Result<T>>) -> Resul
             outcome = work => outcome.map(Some),
         }
     });
+    runtime.block_on(matimo::mcp::stop_servers());
     // A thread that is still reading the terminal must not hold up the exit.
     runtime.shutdown_background();
-    self::runtime()?.block_on(matimo::mcp::stop_servers());
     wait_for_cleanup()?;
     outcome
 }

@@ -15,7 +15,7 @@ mod client;
 mod server;
 
 #[cfg(feature = "client")]
-pub use client::{bind_servers, call, list_tools, stop_servers};
+pub use client::{bind_servers, call, list_tools, run_servers_on, stop_servers};
 /// The SDK underneath, for [`Server::into_handler`].
 #[cfg(feature = "server")]
 pub use rmcp;

@@ -12,7 +12,7 @@ use rmcp::model::{
 };
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, PeerRequestOptions, RequestHandle};
 use rmcp::{Peer, RoleClient, ServiceError};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use tokio::runtime::Handle;
 use tokio::sync::broadcast::error::TryRecvError;
 use tokio::sync::{Mutex, oneshot, watch};
@@ -20,6 +20,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::failure::{self, Failure, not_ready};
+use super::pin::Listed;
 use super::session::{Ending, Session};
 use super::transport::Events;
 
@@ -33,14 +34,14 @@ const HANG_TIMEOUT: Duration = Duration::from_secs(5);
 /// Where a connection runs, and what ends it along with all others.
 #[derive(Clone)]
 pub struct Lifetime {
-    pub driver: &'static Handle,
+    pub driver: Handle,
     pub stop: watch::Receiver<bool>,
 }
 
 /// Dropping it closes the connection, and ends the server's program.
 pub struct Connection {
     peer: Peer<RoleClient>,
-    driver: &'static Handle,
+    driver: Handle,
     events: Arc<Events>,
     ended: watch::Receiver<Option<Ending>>,
     close: CancellationToken,
@@ -54,7 +55,7 @@ pub struct Connection {
 }
 
 struct Listing {
-    tools: Arc<[Value]>,
+    tools: Arc<[Listed]>,
     changes: u64,
     asked: Instant,
 }
@@ -106,7 +107,7 @@ impl Connection {
     }
 
     /// The server's tools, listed again if they may have changed.
-    pub async fn tools(&self, deadline: Instant) -> Result<Arc<[Value]>, Failure> {
+    pub async fn tools(&self, deadline: Instant) -> Result<Arc<[Listed]>, Failure> {
         let wanted = Instant::now();
         let current = async {
             let mut listing = self.listing.lock().await;
@@ -127,16 +128,15 @@ impl Connection {
         })
     }
 
-    async fn list(&self) -> Result<Arc<[Value]>, Failure> {
+    async fn list(&self) -> Result<Arc<[Listed]>, Failure> {
         let (mut tools, mut bytes, mut cursor) = (Vec::new(), 0, None);
         for _ in 0..MAX_PAGES {
             let page = match self.peer.list_tools(Some(PaginatedRequestParams::default().with_cursor(cursor))).await {
                 Ok(page) => page,
                 Err(error) => return Err(self.explain(error).await),
             };
-            for tool in &page.tools {
-                let tool = serde_json::json!(tool);
-                bytes += tool.to_string().len();
+            for tool in page.tools.iter().map(Listed::new) {
+                bytes += tool.entry.to_string().len();
                 tools.push(tool);
             }
             if tools.len() > MAX_TOOLS || bytes > self.max_bytes {
@@ -152,8 +152,12 @@ impl Connection {
     }
 
     /// Calls a tool and passes its progress on. Dropping the future cancels the request.
-    pub async fn call(self: &Arc<Self>, tool: &str, arguments: &Value, context: &Context) -> Result<Value, Failure> {
-        let arguments = arguments.as_object().cloned().unwrap_or_default();
+    pub async fn call(
+        self: &Arc<Self>,
+        tool: &str,
+        arguments: Map<String, Value>,
+        context: &Context,
+    ) -> Result<Value, Failure> {
         let params = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
         let request = ClientRequest::CallToolRequest(CallToolRequest::new(params));
         let mut reports = self.events.progress.subscribe();
@@ -188,6 +192,12 @@ impl Connection {
         match answer {
             Ok(ServerResult::InputRequiredResult(_)) => {
                 Err(Failure::Other(Error::failed("the MCP server asked for more input, which Matimo can't give")))
+            }
+            Ok(ServerResult::CallToolResult(mut result)) => {
+                // It is moved, since serializing it would copy each value in it.
+                let (structured, mut result) = (result.structured_content.take(), serde_json::json!(result));
+                result["structuredContent"] = structured.into();
+                Ok(result)
             }
             Ok(result) => Ok(serde_json::json!(result)),
             Err(error) => Err(self.explain(error).await),

@@ -8,6 +8,7 @@ mod pin;
 mod pool;
 mod process;
 mod result;
+mod same_json;
 mod session;
 mod transport;
 
@@ -16,13 +17,14 @@ use std::time::Duration;
 
 use matimo_runtime::__private::Endpoint;
 use matimo_runtime::{Context, Effect, Error, ErrorCode, Result, Tool, Toolset};
-use matimo_spec::{Execution, Mcp};
-use serde_json::Value;
+use matimo_spec::{Execution, Mcp, McpServer};
+use serde_json::{Map, Value};
 use tokio::time::Instant;
 
 use self::connection::Connection;
 use self::failure::Failure;
-pub use self::pool::stop_servers;
+use self::pin::Listed;
+pub use self::pool::{run_servers_on, stop_servers};
 
 /// Lets the MCP tools in a set that was loaded at run time reach their servers. Generated tools
 /// need no such step. Nothing is started until a tool is called.
@@ -50,7 +52,7 @@ pub fn bind_servers(mut tools: Toolset) -> Toolset {
 pub async fn list_tools(tool: &Tool) -> Result<Vec<Value>> {
     async fn list(_: Value, context: Context) -> Result<Vec<Value>> {
         context.returns_stored_data();
-        Ok(connect(&context, deadline(&context)).await?.1.to_vec())
+        Ok(connect(&context, deadline(&context)).await?.1.iter().map(|tool| tool.entry.clone()).collect())
     }
     let reply = tool.bind(list)?.execute(Value::Object(Default::default())).await?;
     Ok(serde_json::from_str(&reply.json())?)
@@ -58,13 +60,14 @@ pub async fn list_tools(tool: &Tool) -> Result<Vec<Value>> {
 
 /// The handler of every MCP tool.
 #[doc(hidden)]
-pub async fn call(arguments: Value, context: Context) -> Result<Value> {
+pub async fn call(mut arguments: Map<String, Value>, context: Context) -> Result<Value> {
     let (mcp, deadline) = (execution(context.tool())?, deadline(&context));
-    let mut may_reconnect = true;
+    let mut may_reconnect = matches!(mcp.server, McpServer::Http(_));
     loop {
         let (connection, listed) = connect(&context, deadline).await?;
         pin::check(mcp, &listed, &context)?;
-        match connection.call(&mcp.tool, &arguments, &context).await {
+        let arguments = if may_reconnect { arguments.clone() } else { std::mem::take(&mut arguments) };
+        match connection.call(&mcp.tool, arguments, &context).await {
             Ok(result) => return result::output(result, mcp),
             // The server has forgotten the session, and so has run nothing.
             Err(Failure::SessionExpired) if may_reconnect => may_reconnect = false,
@@ -86,7 +89,7 @@ fn deadline(context: &Context) -> Instant {
 }
 
 /// A connection to the call's server, and the server's current tools.
-async fn connect(context: &Context, deadline: Instant) -> Result<(Arc<Connection>, Arc<[Value]>)> {
+async fn connect(context: &Context, deadline: Instant) -> Result<(Arc<Connection>, Arc<[Listed]>)> {
     let endpoint = Endpoint::of(&execution(context.tool())?.server, context)?;
     let mut may_reconnect = true;
     let error = loop {

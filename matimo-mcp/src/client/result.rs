@@ -4,6 +4,8 @@ use matimo_runtime::{Effect, Error, ErrorCode, Result};
 use matimo_spec::Mcp;
 use serde_json::{Map, Value, json};
 
+use super::same_json::is_same;
+
 pub fn output(result: Value, mcp: &Mcp) -> Result<Value> {
     let mut result = match result {
         Value::Object(result) if result.contains_key("task") || result.contains_key("taskId") => {
@@ -52,7 +54,6 @@ fn repeats(block: &Value, structured: &Value) -> bool {
     let Some(text) = block["text"].as_str() else {
         return structured["content"].as_array().is_some_and(|blocks| blocks.contains(block));
     };
-    let parsed = serde_json::from_str::<Value>(text).ok();
     let fields = structured.as_object().into_iter().flat_map(Map::values);
-    fields.chain([structured]).any(|value| value.as_str() == Some(text) || parsed.as_ref() == Some(value))
+    [structured].into_iter().chain(fields).any(|value| value.as_str() == Some(text) || is_same(text, value))
 }

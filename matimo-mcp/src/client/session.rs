@@ -12,6 +12,7 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{StreamableHttpClientTransport, Transport};
 use rmcp::{Peer, RoleClient};
+use tokio::io::BufReader;
 use tokio::sync::{oneshot, watch};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -24,6 +25,8 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long the last answers of a program that has exited have to arrive.
 const LAST_ANSWERS: Duration = Duration::from_millis(200);
 const MAX_REQUESTS_AT_ONCE: usize = 256;
+/// What a pipe holds, so that one read can empty it.
+const PIPE_BYTES: usize = 64 << 10;
 
 pub type Handshake = std::result::Result<Peer<RoleClient>, ClientInitializeError>;
 
@@ -60,7 +63,11 @@ impl Session {
                 let (mut process, output, input) = Process::spawn(Endpoint::command(&line)?).map_err(|error| {
                     std::io::Error::new(error.kind(), format!("can't run the MCP server `{program}`: {error}"))
                 })?;
-                let output = Limited { output, max_bytes, events: self.events.clone() };
+                let output = Limited {
+                    output: BufReader::with_capacity(PIPE_BYTES, output),
+                    max_bytes,
+                    events: self.events.clone(),
+                };
                 let transport = AsyncRwTransport::new_client(output, input).with_max_line_length(usize::MAX / 2);
                 let exited = async {
                     process.exited().await;
@@ -108,7 +115,7 @@ impl Session {
                 () = exited => {}
             }
         });
-        let transport = Watched(transport, events.clone());
+        let transport = Watched::new(transport, events.clone());
         let started = tokio::select! {
             started = serve_client_with_lifecycle(introduction(lifecycle), transport, lifecycle.clone()) => started,
             () = &mut interrupted => return,

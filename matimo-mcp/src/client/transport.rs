@@ -6,16 +6,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::task::{Context, Poll, ready};
 
+use futures_util::FutureExt;
 use rmcp::RoleClient;
 use rmcp::model::{
     ClientJsonRpcMessage, JsonRpcMessage, ProgressNotificationParam, ServerJsonRpcMessage, ServerNotification,
 };
 use rmcp::transport::Transport;
 use tokio::io::{AsyncRead, ReadBuf};
-use tokio::sync::broadcast;
+use tokio::sync::{Semaphore, broadcast};
 
 /// A caller that falls further behind than this misses the oldest reports.
 const MAX_WAITING_REPORTS: usize = 256;
+/// A server that sends requests and leaves this many answers unread is not read from until it reads them.
+const MAX_UNREAD_ANSWERS: usize = 16;
 
 /// What a server has sent besides its answers.
 pub struct Events {
@@ -40,27 +43,40 @@ impl Events {
 
 /// Takes notifications in the order in which they arrive. rmcp handles each in a task of its own,
 /// so a change could be noticed only after the answer that followed it, and after the next call.
-pub struct Watched<T>(pub T, pub Arc<Events>);
+pub struct Watched<T> {
+    transport: T,
+    events: Arc<Events>,
+    room_for_answers: Arc<Semaphore>,
+}
+
+impl<T> Watched<T> {
+    pub fn new(transport: T, events: Arc<Events>) -> Self {
+        Self { transport, events, room_for_answers: Arc::new(Semaphore::new(MAX_UNREAD_ANSWERS)) }
+    }
+}
 
 impl<T: Transport<RoleClient>> Transport<RoleClient> for Watched<T> {
     type Error = T::Error;
 
     fn send(&mut self, item: ClientJsonRpcMessage) -> impl Future<Output = Result<(), Self::Error>> + Send + 'static {
-        self.0.send(item)
+        let is_answer = matches!(item, JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_));
+        let unread = is_answer.then(|| self.room_for_answers.clone().try_acquire_owned());
+        self.transport.send(item).inspect(move |_| drop(unread))
     }
 
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
+        drop(self.room_for_answers.acquire().await);
         loop {
-            let message = self.0.receive().await?;
-            self.1.bytes_since_message.store(0, Ordering::Relaxed);
+            let message = self.transport.receive().await?;
+            self.events.bytes_since_message.store(0, Ordering::Relaxed);
             let JsonRpcMessage::Notification(sent) = &message else { return Some(message) };
             match &sent.notification {
                 ServerNotification::ToolListChangedNotification(_) => {
-                    self.1.changes.fetch_add(1, Ordering::SeqCst);
+                    self.events.changes.fetch_add(1, Ordering::SeqCst);
                 }
                 ServerNotification::ProgressNotification(report) => {
                     // It fails when no call is in flight.
-                    let _ = self.1.progress.send(report.params.clone());
+                    let _ = self.events.progress.send(report.params.clone());
                 }
                 ServerNotification::CancelledNotification(_) => return Some(message),
                 _ => {}
@@ -69,7 +85,7 @@ impl<T: Transport<RoleClient>> Transport<RoleClient> for Watched<T> {
     }
 
     async fn close(&mut self) -> Result<(), Self::Error> {
-        self.0.close().await
+        self.transport.close().await
     }
 }
 

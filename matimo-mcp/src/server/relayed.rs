@@ -13,8 +13,12 @@ pub fn blocks(reply: &Response, shown: &Shown, fields: Option<&[String]>) -> (Ve
     };
     let is_cut = !shown.notes.is_empty();
     let json = if is_cut { reply.json() } else { shown.data.as_str().into() };
-    let output: Value = serde_json::from_str(&json).unwrap_or_default();
     let key = if mcp.structured { Mcp::CONTENT_KEY } else { "content" };
+    // Most structured results have no blocks, and need not be parsed.
+    if !json.contains(key) {
+        return (Vec::new(), false);
+    }
+    let output: Value = serde_json::from_str(&json).unwrap_or_default();
     let all = output[key].as_array().map_or(&[][..], Vec::as_slice);
     // Every revision of the protocol has these two kinds.
     let is_plain = |block: &Value| block["type"] == "text" || block["type"] == "image";
