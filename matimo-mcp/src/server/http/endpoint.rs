@@ -1,6 +1,7 @@
 //! The route `/mcp`: authenticating a request, and passing it to rmcp.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::{Body, Bytes};
@@ -10,8 +11,8 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
-use futures_util::StreamExt;
 use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
 use rmcp::model::{JsonRpcError, ProtocolVersion};
 use rmcp::transport::common::http_header::{HEADER_MCP_PROTOCOL_VERSION, HEADER_SESSION_ID, JSON_MIME_TYPE};
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
@@ -23,6 +24,9 @@ use super::sessions::{Handshake, Sessions};
 use crate::server::handler::Handler;
 use crate::server::message;
 use crate::server::verbatim::{self, Sent};
+
+/// How long a response's head waits for its first message, so that a quick call takes one write.
+const MAX_HEAD_DELAY: Duration = Duration::from_millis(100);
 
 struct Endpoint {
     authentication: Authentication,
@@ -79,7 +83,8 @@ async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Resp
     let phase = if is_listening(&head) { Phase::Notifying } else { Phase::Answering };
     let in_phase = head.extensions.remove::<Activity>().map(|activity| activity.enter(phase));
     let response = match head.method == Method::POST && message::is_batch(&body) {
-        true => endpoint.answer_batch(head, &body).await,
+        // It is boxed, as axum moves this future several times.
+        true => Box::pin(endpoint.answer_batch(head, &body)).await,
         false => endpoint.answer_one(head, body).await,
     };
     if response.status() != StatusCode::OK {
@@ -90,7 +95,13 @@ async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Resp
         let _until_the_body_ends = &in_phase;
         Ok::<_, axum::BoxError>(verbatim::restore(frame?.into())?)
     };
-    response.map(|body| Body::from_stream(body.into_data_stream().map(restore)))
+    let (head, body) = response.into_parts();
+    let mut frames = body.into_data_stream().map(restore).fuse();
+    let first = match phase {
+        Phase::Answering => tokio::time::timeout(MAX_HEAD_DELAY, frames.next()).await.unwrap_or_default(),
+        _ => None,
+    };
+    Response::from_parts(head, Body::from_stream(stream::iter(first).chain(frames)))
 }
 
 fn is_listening(head: &Parts) -> bool {

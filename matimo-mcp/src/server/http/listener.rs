@@ -98,8 +98,13 @@ impl Listener {
         let mut retry = tokio::time::interval(RETRY_INTERVAL);
         retry.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
-            while tasks.try_join_next().is_some() {}
-            match self.socket.accept().await {
+            let accepted = tokio::select! {
+                biased;
+                // A task keeps its memory until it is joined.
+                Some(_) = tasks.join_next() => continue,
+                accepted = self.socket.accept() => accepted,
+            };
+            match accepted {
                 Ok((stream, _)) => {
                     let permit = self.connections.make_room(&mut retry).await?;
                     tasks.spawn(self.connections.clone().serve(stream, permit));

@@ -1,11 +1,12 @@
 //! Sessions, for revisions before 2026-07-28.
 //!
-//! All that a session holds is sealed in its id. So an idle one takes no memory and never lapses,
+//! All that a session holds is sealed in its id. So it need not be remembered and never lapses,
 //! and any replica can serve it. Each request gets a connection of its own to the handler, which
 //! lasts as long as the client listens for the result.
 
 use std::collections::{HashMap, VecDeque};
 use std::io;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use axum::http::HeaderValue;
@@ -27,12 +28,14 @@ use uuid::Uuid;
 
 use super::relay::Relay;
 use crate::server::handler::Handler;
-use crate::server::lock;
 use crate::server::seal::Sealed;
+use crate::server::{generate_token, lock};
 
 /// How many ended sessions are remembered, in order to refuse them. An id grants no access, so
 /// forgetting one does no harm.
 const MAX_ENDED: usize = 1024;
+/// How many sessions are kept unsealed, since each request needs its session several times.
+const MAX_UNSEALED: usize = 1024;
 
 #[derive(Serialize, Deserialize)]
 struct Session {
@@ -61,7 +64,7 @@ impl Handshake {
         let Some(handshake) = extensions.get::<Parts>().and_then(|http| http.extensions.get::<Self>()) else { return };
         let modes = client.capabilities.elicitation.as_ref();
         handshake.0.get_or_init(|| Session {
-            nonce: Uuid::new_v4().simple().to_string(),
+            nonce: generate_token(),
             version: version.clone(),
             shows_forms: modes.is_some_and(ElicitationCapability::supports_form),
             opens_urls: modes.is_some_and(ElicitationCapability::supports_url),
@@ -75,10 +78,12 @@ pub struct Sessions {
     running: Arc<Running>,
     relay: Relay,
     ended: Mutex<VecDeque<SessionId>>,
+    unsealed: Mutex<HashMap<String, Arc<Session>>>,
+    next_key: AtomicU64,
 }
 
-/// The requests in progress, each under a random key.
-type Running = Mutex<HashMap<RequestId, Route>>;
+/// The requests in progress, each under a key of its own.
+type Running = Mutex<HashMap<u64, Route>>;
 
 struct Route {
     session: SessionId,
@@ -98,7 +103,7 @@ struct Question {
 
 /// The handler's side of one request. Dropping it cancels the call.
 struct Exchange {
-    id: RequestId,
+    key: u64,
     running: Arc<Running>,
     relay: Relay,
     outbox: UnboundedReceiver<ServerJsonRpcMessage>,
@@ -110,10 +115,10 @@ impl Exchange {
         match &mut message {
             JsonRpcMessage::Request(question) => {
                 // A call may ask several questions, and a late answer to one must not settle the next.
-                let public_id = random_id();
+                let public_id = RequestId::String(Uuid::new_v4().to_string().into());
                 let own_id = std::mem::replace(&mut question.id, public_id.clone());
                 let mut running = lock(&self.running);
-                let route = running.get_mut(&self.id)?;
+                let route = running.get_mut(&self.key)?;
                 let is_open = route.stop.child_token();
                 let listening = self.relay.clone().listen(
                     route.session.clone(),
@@ -129,7 +134,7 @@ impl Exchange {
                     let mut running = lock(&self.running);
                     let is_withdrawn =
                         |question: &mut Question| withdrawal.params.request_id.as_ref() == Some(&question.own_id);
-                    let withdrawn = running.get_mut(&self.id)?.questions.extract_if(.., is_withdrawn).next();
+                    let withdrawn = running.get_mut(&self.key)?.questions.extract_if(.., is_withdrawn).next();
                     withdrawal.params.request_id = withdrawn.map(|question| question.public_id);
                 }
             }
@@ -141,7 +146,7 @@ impl Exchange {
 
 impl Drop for Exchange {
     fn drop(&mut self) {
-        lock(&self.running).remove(&self.id);
+        lock(&self.running).remove(&self.key);
     }
 }
 
@@ -152,6 +157,8 @@ impl Sessions {
             handler,
             running: Arc::default(),
             ended: Mutex::default(),
+            unsealed: Mutex::default(),
+            next_key: AtomicU64::new(0),
         }
     }
 
@@ -162,19 +169,31 @@ impl Sessions {
 
     /// Whether this request, whose sender has been authenticated, names a session that is not theirs.
     pub fn is_anothers(&self, head: &Parts) -> bool {
-        let seal = &self.handler.tickets.seal;
-        let session = head.headers.get(HEADER_SESSION_ID).and_then(|id| seal.open::<Session>(id.to_str().ok()?).ok());
-        session.is_some_and(|session| session.owner != seal.owner(head.extensions.get()))
+        let session = head.headers.get(HEADER_SESSION_ID).and_then(|id| self.unseal(id.to_str().ok()?).ok());
+        session.is_some_and(|session| session.owner != self.handler.tickets.seal.owner(head.extensions.get()))
     }
 
     pub fn revision(&self, id: &str) -> Option<ProtocolVersion> {
-        self.handler.tickets.seal.open(id).ok().map(|session: Session| session.version)
+        self.unseal(id).ok().map(|session| session.version.clone())
+    }
+
+    fn unseal(&self, id: &str) -> io::Result<Arc<Session>> {
+        if let Some(session) = lock(&self.unsealed).get(id) {
+            return Ok(session.clone());
+        }
+        let session: Arc<Session> = Arc::new(self.handler.tickets.seal.open(id).map_err(io::Error::other)?);
+        let mut unsealed = lock(&self.unsealed);
+        if unsealed.len() == MAX_UNSEALED {
+            unsealed.clear();
+        }
+        unsealed.insert(id.to_owned(), session.clone());
+        Ok(session)
     }
 
     fn client(&self, id: &SessionId) -> io::Result<InitializeRequestParams> {
-        let session: Session = self.handler.tickets.seal.open(id).map_err(io::Error::other)?;
+        let session = self.unseal(id)?;
         let mut client = InitializeRequestParams::default();
-        client.protocol_version = session.version;
+        client.protocol_version = session.version.clone();
         let mut modes = ElicitationCapability::default();
         (modes.form, modes.url) =
             (session.shows_forms.then(Default::default), session.opens_urls.then(Default::default));
@@ -204,7 +223,7 @@ impl SessionManager for Sessions {
     type Transport = NeverTransport;
 
     async fn has_session(&self, id: &SessionId) -> io::Result<bool> {
-        Ok(self.client(id).is_ok() && !lock(&self.ended).contains(id))
+        Ok(self.unseal(id).is_ok() && !lock(&self.ended).contains(id))
     }
 
     async fn close_session(&self, id: &SessionId) -> io::Result<()> {
@@ -224,10 +243,10 @@ impl SessionManager for Sessions {
         let (client, request) = (self.client(session)?, request.id.clone());
         let ((inbox, incoming), (outgoing, outbox)) = (unbounded(), unbounded());
         inbox.unbounded_send(message).map_err(io::Error::other)?;
-        let (id, stop) = (random_id(), CancellationToken::new());
+        let (key, stop) = (self.next_key.fetch_add(1, Ordering::Relaxed), CancellationToken::new());
         let route = Route { session: session.clone(), request, questions: Vec::new(), inbox, stop: stop.clone() };
-        lock(&self.running).insert(id.clone(), route);
-        let exchange = Exchange { id, running: self.running.clone(), relay: self.relay.clone(), outbox };
+        lock(&self.running).insert(key, route);
+        let exchange = Exchange { key, running: self.running.clone(), relay: self.relay.clone(), outbox };
         let service = serve_directly_with_ct(self.handler.clone(), (outgoing, incoming), Some(client), stop.clone());
         let messages = stream::unfold((exchange, service), |(mut exchange, service)| async {
             Some((ServerSseMessage::from_message(exchange.next().await?), (exchange, service)))
@@ -276,10 +295,6 @@ impl SessionManager for Sessions {
     ) -> io::Result<impl Stream<Item = ServerSseMessage> + Send + Sync + 'static> {
         unsupported::<Empty<_>>()
     }
-}
-
-fn random_id() -> RequestId {
-    RequestId::String(Uuid::new_v4().to_string().into())
 }
 
 fn unsupported<T>() -> io::Result<T> {
