@@ -41,7 +41,7 @@ impl Catalog {
     pub fn list(&self, user: Option<&Principal>, search_mode: bool) -> Result<Vec<model::Tool>> {
         let own = self.own_tools(user);
         if search_mode {
-            return Ok(search::gateway(own)?.list().map(listing).collect());
+            return Ok(search::toolset(own)?.list().map(listing).collect());
         }
         let offered = own.list().zip(&self.listings).filter(|(tool, _)| own.offers(tool));
         Ok(offered.map(|(tool, listed)| listed.get_or_init(|| listing(tool)).clone()).collect())
@@ -60,7 +60,7 @@ impl Catalog {
                 let Forwarded { name, arguments, fields } = Forwarded::read(arguments)?;
                 return Ok((Target { tool: self.offered_tool(user, &name)?, fields: Some(fields) }, arguments.into()));
             }
-            true => search::gateway(self.own_tools(user))?.find_for_model(name).cloned(),
+            true => search::toolset(self.own_tools(user))?.find_for_model(name).cloned(),
             false => self.offered_tool(user, name),
         };
         let tool = listed.map_err(|error| ErrorData::invalid_params(error.message().to_owned(), None))?;

@@ -205,5 +205,5 @@ fn misconfigured(message: impl Into<String>) -> Error {
 }
 
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    matimo_runtime::__private::unpoisoned(mutex.lock())
 }

@@ -11,13 +11,13 @@ pub const CALL_TOOL: &str = "call_tool";
 
 /// The two tools. `call_tool` is only a description: the server forwards its calls itself, so that
 /// approval is asked for the tool that is meant.
-pub fn gateway(tools: Toolset) -> Result<Toolset> {
+pub fn toolset(tools: Toolset) -> Result<Toolset> {
     let offered = &tools.offered();
     let search = move |query: Query, _: Context| std::future::ready(Ok(query.answer(&tools)));
-    let mut gateway = Toolset::new().with(&Client::new());
-    gateway.register(Tool::new(search_tools(offered)).bind(search)?)?;
-    gateway.register(Tool::new(call_tool(offered)).bind(forwarded_instead)?)?;
-    Ok(gateway)
+    let mut pair = Toolset::new().with(&Client::new());
+    pair.register(Tool::new(search_tools(offered)).bind(search)?)?;
+    pair.register(Tool::new(call_tool(offered)).bind(forwarded_instead)?)?;
+    Ok(pair)
 }
 
 /// A function tool is listed only if it has a handler.

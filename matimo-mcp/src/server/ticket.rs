@@ -13,8 +13,8 @@ use rmcp::model::{
     RequestStateError,
 };
 use serde::{Deserialize, Serialize};
-use uuid::Uuid;
 
+use super::generate_token;
 use super::result::Stop;
 use super::seal::{Seal, Sealed};
 
@@ -65,7 +65,7 @@ pub struct Tickets {
 impl Tickets {
     pub fn issue(&self, user: Option<&Principal>, subject: Subject, question: ElicitRequest) -> Result<Stop> {
         let questions = [(subject.question_key().to_owned(), InputRequest::Elicitation(question))];
-        let ticket = Ticket { nonce: Uuid::new_v4().simple().to_string(), owner: self.seal.owner(user), subject };
+        let ticket = Ticket { nonce: generate_token(), owner: self.seal.owner(user), subject };
         let state = self.seal.close(&ticket, Some(self.lifetime))?;
         Ok(Stop::Question(Box::new(InputRequiredResult::new(Some(questions.into()), Some(state)))))
     }

@@ -14,7 +14,8 @@ use rmcp::model::{Extensions, JsonRpcMessage, JsonRpcResponse, ServerJsonRpcMess
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
-use uuid::Uuid;
+
+use super::generate_token;
 
 /// A request as the client wrote it.
 #[derive(Clone)]
@@ -49,7 +50,7 @@ fn has_float(value: &Value) -> bool {
 }
 
 /// Random, and never written out, so that no one's data can pass for it.
-static MARK: LazyLock<String> = LazyLock::new(|| Uuid::new_v4().simple().to_string());
+static MARK: LazyLock<String> = LazyLock::new(generate_token);
 static OPENING: LazyLock<Finder<'static>> =
     LazyLock::new(|| Finder::new(&format!(r#"{{"name":"{}""#, *MARK)).into_owned());
 

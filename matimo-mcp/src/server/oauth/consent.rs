@@ -26,7 +26,7 @@ use super::resource::ResourceServer;
 use super::sign_in::PendingSignIn;
 use crate::server::http::{Authentication, Identify};
 use crate::server::reload::Content;
-use crate::server::seal::{Seal, Sealed};
+use crate::server::seal::Sealed;
 use crate::server::ticket::Tickets;
 
 /// The callback may come to another replica, so the store is the only place to look.
@@ -42,7 +42,6 @@ pub struct Consent {
     url: PublicUrl,
     identity: BrowserIdentity,
     content: Arc<Content>,
-    seal: Arc<Seal>,
     flows: Flows,
 }
 
@@ -107,7 +106,7 @@ impl Consent {
             _ => return None,
         };
         let flows = Flows { storage: tickets.storage.clone(), seal: tickets.seal.clone(), is_https: url.is_https() };
-        Some(Arc::new(Self { url, identity, content, seal: tickets.seal.clone(), flows }))
+        Some(Arc::new(Self { url, identity, content, flows }))
     }
 
     /// Whether a call that stopped for want of a token can be made again. A handler may have done
@@ -133,10 +132,10 @@ impl Consent {
         let invitation = Invitation {
             provider: provider.to_owned(),
             tool: tool.name().to_owned(),
-            owner: self.seal.owner(Some(user)),
+            owner: self.flows.seal.owner(Some(user)),
         };
         let mut url = self.address(&[])?;
-        url.query_pairs_mut().append_pair("link", &self.seal.close(&invitation, Some(LIFETIME))?);
+        url.query_pairs_mut().append_pair("link", &self.flows.seal.close(&invitation, Some(LIFETIME))?);
         Ok(Some(Link { provider: invitation.provider, url: url.into() }))
     }
 
@@ -165,7 +164,7 @@ impl Consent {
     }
 
     async fn send_to_provider(&self, invitation: Invitation, user: Principal) -> Result<Response, Page> {
-        if invitation.owner != self.seal.owner(Some(&user)) {
+        if invitation.owner != self.flows.seal.owner(Some(&user)) {
             tracing::warn!(user = user.id(), "refused a link that was made for another user");
             return Err(Page(
                 StatusCode::FORBIDDEN,
@@ -196,7 +195,7 @@ async fn open_link(
             "This link is incomplete or has expired. Use the tool again to get a new one.".into(),
         )
     };
-    let invitation: Invitation = consent.seal.open(&query.link).map_err(expired)?;
+    let invitation: Invitation = consent.flows.seal.open(&query.link).map_err(expired)?;
     match &consent.identity {
         BrowserIdentity::FromRequest(identify) => match identify(request.into_parts().0).await {
             Ok(user) => consent.send_to_provider(invitation, user).await,
