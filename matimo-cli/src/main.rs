@@ -24,6 +24,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::commands::{audit, browse, check, diff, doctor, editor, expand, import, login, mcp, new, run, schema};
 use crate::output::Output;
 
+/// A gateway call makes many small allocations, and the system's allocator keeps what a burst frees.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Check, run and serve Matimo tool definitions.
 #[derive(Parser)]
 #[command(name = "matimo", version)]
