@@ -1,6 +1,6 @@
 //! Times Matimo beside its peers, alternating them, and prints each ratio with its spread.
 //!
-//! `cargo run --release -p matimo-bench -- [calls] [controls] [sets] [mcp] [compile] [cold]`
+//! `cargo run --release -p matimo-bench -- [calls] [controls] [sets] [mcp] [mcp-calls] [gateway] [compile] [cold]`
 
 mod definitions;
 mod mcp_client;
@@ -9,6 +9,7 @@ mod mock;
 mod peer;
 mod programs;
 mod rows;
+mod upstream;
 
 use std::path::PathBuf;
 
@@ -40,6 +41,18 @@ struct Options {
     /// The program of Google's MCP Toolbox, to compare a call and start-up with
     #[arg(long, value_name = "PATH")]
     toolbox: Option<PathBuf>,
+    /// The program of the crate mcp-proxy, to compare the gateway with
+    #[arg(long, value_name = "PATH")]
+    mcp_proxy: Option<PathBuf>,
+    /// A Python that has the `fastmcp` package, to compare the gateway with
+    #[arg(long, value_name = "PATH")]
+    fastmcp: Option<PathBuf>,
+    /// A `matimo` program to time, in place of a release build of this checkout
+    #[arg(long, value_name = "PATH")]
+    cli: Option<PathBuf>,
+    /// Be the MCP server that the other rows call
+    #[arg(long, hide = true)]
+    upstream: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -54,6 +67,10 @@ enum Group {
     Sets,
     /// MCP servers, beside one written on rmcp's macros
     Mcp,
+    /// Typed calls to an MCP server, beside rmcp's client
+    McpCalls,
+    /// `matimo mcp --http` in front of an MCP server, beside other proxies
+    Gateway,
     /// Compiling the tools, beside serde, schemars and rmcp's macros
     Compile,
     /// Building the smallest program from nothing
@@ -62,6 +79,9 @@ enum Group {
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    if options.upstream {
+        return upstream::serve();
+    }
     #[allow(deprecated, reason = "hand-written reqwest needs some provider, and no call here uses TLS")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let programs = Programs::new(&options)?;
@@ -76,6 +96,8 @@ fn main() -> Result<()> {
             Group::Streams => rows::streams::run(&mock)?,
             Group::Sets => rows::sets::run(&programs, &mock)?,
             Group::Mcp => rows::mcp::run(&programs, &mock, &options)?,
+            Group::McpCalls => rows::mcp_calls::run()?,
+            Group::Gateway => rows::gateway::run(&programs, &options)?,
             Group::Compile => rows::compile::run(&programs, options.builds)?,
             Group::Cold => rows::compile::cold(&programs, options.builds)?,
         }

@@ -113,25 +113,41 @@ pub fn stdio_calls(command: Command, link: Link, call: &Value, at_once: usize, c
 
 pub fn http_calls(command: Command, call: &Value, at_once: usize, count: usize) -> Result<f64> {
     let mut server = Process::spawn(command, Link::Pipes)?;
-    let url = format!("http://{}/mcp", server.line()?.trim());
-    let client = reqwest::Client::new();
-    let post = |session: Option<&reqwest::header::HeaderValue>, body: String| {
-        let request = client.post(&url).header("accept", "application/json, text/event-stream");
-        let request = request.header("content-type", "application/json").header("mcp-protocol-version", REVISION);
-        session.into_iter().fold(request, |request, id| request.header("mcp-session-id", id)).body(body).send()
-    };
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let opened = post(None, initialize()).await?;
-        let session = opened.headers().get("mcp-session-id").cloned();
-        require_result(&opened.text().await?)?;
-        post(session.as_ref(), INITIALIZED.to_owned()).await?;
+    HttpSession::open(format!("http://{}/mcp", server.line()?.trim()))?.call(call, at_once, count)?;
+    Ok(server.stop()?.cpu)
+}
+
+pub struct HttpSession {
+    runtime: tokio::runtime::Runtime,
+    client: reqwest::Client,
+    url: String,
+    id: Option<reqwest::header::HeaderValue>,
+}
+
+impl HttpSession {
+    pub fn open(url: String) -> Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let mut session = Self { runtime, client: reqwest::Client::new(), url, id: None };
+        let opened = session.runtime.block_on(session.post(initialize()))?;
+        session.id = opened.headers().get("mcp-session-id").cloned();
+        require_result(&session.runtime.block_on(opened.text())?)?;
+        session.runtime.block_on(session.post(INITIALIZED.to_owned()))?;
+        Ok(session)
+    }
+
+    pub fn call(&self, call: &Value, at_once: usize, count: usize) -> Result<()> {
         let worker = async |first| {
             for id in (first..count).step_by(at_once) {
-                require_result(&post(session.as_ref(), request(id + 1, "tools/call", call)).await?.text().await?)?;
+                require_result(&self.post(request(id + 1, "tools/call", call)).await?.text().await?)?;
             }
             Result::Ok(())
         };
-        futures_util::future::try_join_all((0..at_once).map(worker)).await
-    })?;
-    Ok(server.stop()?.cpu)
+        self.runtime.block_on(futures_util::future::try_join_all((0..at_once).map(worker))).map(drop)
+    }
+
+    async fn post(&self, body: String) -> reqwest::Result<reqwest::Response> {
+        let request = self.client.post(&self.url).header("accept", "application/json, text/event-stream");
+        let request = request.header("content-type", "application/json").header("mcp-protocol-version", REVISION);
+        self.id.iter().fold(request, |request, id| request.header("mcp-session-id", id)).body(body).send().await
+    }
 }

@@ -91,3 +91,13 @@ pub fn run(command: &mut Command) -> Result<Usage> {
     let (usage, succeeded) = reap(command.stdout(Stdio::null()).spawn()?, start)?;
     if succeeded { Ok(usage) } else { Err(format!("{command:?} failed").into()) }
 }
+
+/// The CPU seconds that a running process's threads have used, without its children's.
+pub fn own_cpu(process: &Child) -> Result<f64> {
+    let mut nanoseconds = 0;
+    for thread in std::fs::read_dir(format!("/proc/{}/task", process.id()))? {
+        let times = std::fs::read_to_string(thread?.path().join("schedstat"))?;
+        nanoseconds += times.split(' ').next().unwrap_or_default().parse::<u64>()?;
+    }
+    Ok(nanoseconds as f64 / 1e9)
+}

@@ -9,12 +9,13 @@ use tokio::net::{TcpSocket, TcpStream};
 use crate::Result;
 
 pub const TOKEN: &str = "mock-1234567890-abcdefghijklmnopqrstuvwx";
+pub const POSTED: &str = r#"{"ok":true,"channel":"C024BE91L","ts":"1401383885.000061"}"#;
 pub const REPLY_SIZES: [usize; 4] = [100, 100_000, 1_000_000, 10_000_000];
 
 /// Starts the service on a thread of its own, and returns its origin.
 pub fn start() -> Result<String> {
     let mut replies: HashMap<_, _> = REPLY_SIZES.map(|size| (format!("/issues/{size}"), reply(&issues(size)))).into();
-    replies.insert("/post".to_owned(), reply(r#"{"ok":true,"channel":"C024BE91L","ts":"1401383885.000061"}"#));
+    replies.insert("/post".to_owned(), reply(POSTED));
     replies.extend(REPLY_SIZES.map(|size| (format!("/events/{size}"), events(size))));
     let replies = &*Box::leak(Box::new(replies));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

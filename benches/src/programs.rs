@@ -90,13 +90,14 @@ pub struct Programs {
     pub folder: PathBuf,
     pub count: usize,
     corpus: Option<PathBuf>,
+    cli: Option<PathBuf>,
 }
 
 impl Programs {
     pub fn new(options: &Options) -> Result<Self> {
         let folder = Path::new(PROJECT).canonicalize()?.join("target/bench");
         let corpus = options.corpus.as_deref().map(Path::canonicalize).transpose()?;
-        let programs = Self { folder, count: options.tools, corpus };
+        let programs = Self { folder, count: options.tools, corpus, cli: options.cli.clone() };
         for (tools, count) in [(Tools::None, 1), (Tools::Some, options.tools), (Tools::TenTimes, options.tools * 10)] {
             let root = programs.root(tools);
             if root.exists() {
@@ -178,8 +179,11 @@ impl Programs {
         self.folder.join("target/release").join(name(program))
     }
 
-    /// Builds the CLI for release, and returns its path.
+    /// The CLI that was given, or else a release build of this checkout's.
     pub fn cli(&self) -> Result<PathBuf> {
+        if let Some(cli) = &self.cli {
+            return Ok(cli.clone());
+        }
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["build", "--quiet", "--release", "-p", "matimo-cli"]).current_dir(PROJECT);
         measure::run(cargo.env("CARGO_TARGET_DIR", self.folder.join("target")))?;

@@ -38,7 +38,7 @@ pub fn run(programs: &Programs, mock: &str, options: &Options) -> Result<()> {
     };
     let [ours, peer, some, many] = [Ours(Tools::Main), Peer(Tools::Main), Ours(Tools::Some), Ours(Tools::TenTimes)]
         .map(|program| programs.release(program));
-    let (ours, peer, cli) = (ours?, peer?, programs.cli()?);
+    let (ours, peer) = (ours?, peer?);
     let configuration = concat!(env!("CARGO_MANIFEST_DIR"), "/programs/toolbox.yaml");
     let flags = ["--stdio", "--disable-version-check", "--disable-reload", "--config", configuration];
     let toolbox = options.toolbox.as_ref().map(|program| server(program, &flags));
@@ -56,7 +56,7 @@ pub fn run(programs: &Programs, mock: &str, options: &Options) -> Result<()> {
     let (many, some) = (server(&many?, &[]), server(&some?, &[]));
     let starting: Vec<_> = on_stdio.iter().chain([&many, &some]).chain(&toolbox).collect();
     let starts = alternate(MANY_ROUNDS * 2, starting.len(), |index| start(starting[index].command()))?;
-    start_rows("MCP start to `tools/list`, compiled in", "rmcp", &starts[0], &starts[1], [Some(0.5), Some(1.0)]);
+    start_rows("MCP start to `tools/list`, compiled in", "rmcp", &starts[0], &starts[1], [Some(0.44), Some(1.0)]);
     if let Some(toolbox) = starts.get(4) {
         start_rows("MCP start to `tools/list`, compiled in", "Toolbox with one tool", &starts[0], toolbox, [None; 2]);
     }
@@ -64,7 +64,7 @@ pub fn run(programs: &Programs, mock: &str, options: &Options) -> Result<()> {
     start_rows(&work, &programs.count.to_string(), &starts[2], &starts[3], [TEN_TIMES; 2]);
 
     let Some(python) = &options.python else { return Ok(()) };
-    let root = programs.root(Tools::Main).display().to_string();
+    let (cli, root) = (programs.cli()?, programs.root(Tools::Main).display().to_string());
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/programs/python_server.py");
     let from_yaml = [server(&cli, &["mcp", "--tools", &root]), server(python, &[script, &root])];
     let starts = alternate(MANY_ROUNDS, 2, |index| start(from_yaml[index].command()))?;
@@ -72,11 +72,11 @@ pub fn run(programs: &Programs, mock: &str, options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn post(bytes: usize) -> Value {
+pub fn post(bytes: usize) -> Value {
     json!({"name": "post_message", "arguments": {"channel": "general", "text": "x".repeat(bytes)}})
 }
 
-fn list(bytes: usize) -> Value {
+pub fn list(bytes: usize) -> Value {
     json!({"name": "list_issues", "arguments": {"bytes": bytes}})
 }
 

@@ -3,7 +3,9 @@
 pub mod calls;
 pub mod compile;
 pub mod controls;
+pub mod gateway;
 pub mod mcp;
+pub mod mcp_calls;
 pub mod sets;
 pub mod streams;
 
