@@ -17,6 +17,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import limit_mcp_server
+
 MIB = 1 << 20
 MAX_SECONDS = 10
 TOOL = "name: t\nexecution:\n  type: http\n  method: POST\n  url: https://example.test\n"
@@ -287,12 +289,41 @@ def calls(origin: str) -> None:
     expect("MiB of MCP message, 64", serve(64), 0, "-32600", '"id":3,"result"')
 
 
+def mcp_servers(origin: str) -> None:
+    program = ["--", sys.executable, limit_mcp_server.__file__]
+
+    def listing(tools: int, pages: int, description_bytes: int = 1) -> Run:
+        with tempfile.TemporaryDirectory(dir=".") as out:
+            sizes = map(str, [tools, pages, description_bytes])
+            return matimo("import", "mcp", "--out", out, "--tool", "t0", *program, *sizes)
+
+    def sending(what: str, server: str = "stdio") -> Callable[[int], Run]:
+        return lambda count: matimo("run", "t0", "--yes", "--tools", server, f"send={what}", f"count={count}")
+
+    limit("an MCP server's tools", lambda n: listing(n, 1), 10_000, 10_001, "10000 tools")
+    limit("pages of an MCP server's tools", lambda n: listing(1, n), 1_000, 10**9, "1000 pages")
+    limit("pages of 1 MB of tools", lambda n: listing(10, n, 100_000), 50, 1_000, "52428800 bytes")
+    for server in ["stdio", "json", "events"]:
+        matimo("import", "mcp", "--out", server, *(program if server == "stdio" else ["--url", f"{origin}/{server}"]))
+        limit(f"MiB of an MCP result over {server}", sending("text", server), 49, 4_096, "52428800")
+        expect(f"nesting of an MCP result over {server}, 100", sending("nesting", server)(100), 0)
+    # A message that can't be read is skipped, except where it is the whole response.
+    matimo("import", "mcp", "--out", "hasty", "--timeout", "3000", *program)
+    for server, words in [("hasty", "timed out"), ("json", "MCP server"), ("events", "MCP server")]:
+        expect(f"nesting of an MCP result, {server}, 1000000", sending("nesting", server)(10**6), 1, words)
+    expect("MiB of numbers in an MCP result, 4", sending("numbers")(4), 0)
+    limit("MiB between an MCP server's messages", sending("noise"), 1, 4_096, "52428800 bytes")
+    expect("MiB of an MCP server's stderr, 2048", sending("stderr")(2_048), 0)
+    expect("an MCP server's notifications of 100 kB, 2000", sending("notifications")(2_000), 0)
+    limit("answers that an MCP server leaves unread", sending("requests", "hasty"), 16, 500, "timed out")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         definitions()
         descriptions()
         policies()
-        for handler, cases in [(Service, calls), (EventService, events)]:
+        for handler, cases in [(Service, calls), (EventService, events), (limit_mcp_server.Remote, mcp_servers)]:
             with ThreadingHTTPServer(("127.0.0.1", 0), handler) as service:
                 threading.Thread(target=service.serve_forever, daemon=True).start()
                 cases(f"http://127.0.0.1:{service.server_port}")
