@@ -32,6 +32,7 @@ async def disrupt(deployment, workload):
         await server.start()
     await workload.reach(0.6)
     deployment.kill_local_servers()
+    await workload.reach(1)
 
 
 async def sabotage(deployment, ports):

@@ -85,13 +85,16 @@ async def make(call, client):
 
 class Workload:
     def __init__(self, calls, ports):
-        self.calls, self.ports, self.started = calls, ports, 0
+        self.calls, self.ports, self.started, self.allowed = calls, ports, 0, len(calls)
 
     async def run(self, at_once):
         await asyncio.gather(*(self.work(Client(self.ports)) for _ in range(at_once)))
 
     async def work(self, client):
         while self.started < len(self.calls):
+            if self.started >= self.allowed:
+                await asyncio.sleep(0.05)
+                continue
             call = self.calls[self.started]
             self.started += 1
             if call.is_abandoned:
@@ -106,5 +109,7 @@ class Workload:
         client.close()
 
     async def reach(self, share):
+        """Waits until this share has started. The load then runs only a little further, so no outage is missed."""
+        self.allowed = (share + 0.1) * len(self.calls)
         while self.started < share * len(self.calls):
             await asyncio.sleep(0.01)
