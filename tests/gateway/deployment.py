@@ -65,7 +65,7 @@ class Deployment:
             f"--public-url={PUBLIC_URL}",
             f"--store=redis://127.0.0.1:{self.redis.port}/{int(is_wrong)}",
             f"--audit={self.folder / 'elsewhere.jsonl' if is_wrong else self.audit_log}",
-            f'--credential-command=USER_TOKEN=echo "{TOKEN_PREFIX}{owner}"',
+            f'--credential-command=echo "{TOKEN_PREFIX}{owner}"',
         ]
         variables = self.keys | {"HOME": str(self.folder), "MATIMO_APPROVED_PATTERNS": "*_write"}
         # The allocator then gives freed memory back at once, so that what remains is in use.
