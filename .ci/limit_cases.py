@@ -133,6 +133,33 @@ def definitions() -> None:
     linear("a reply's fields", tool(lambda n: required.format(each(n, "pN,"), each(n, "pN: {},"))), 10_000)
 
 
+def references() -> None:
+    def types(defined: Callable[[int], str]) -> Callable[[int], Run]:
+        return lambda count: check(TOOL + "output_schema: {$ref: '#/$defs/T0'}\n$defs:\n" + defined(count))
+
+    def chain(link: str, last: str = "{type: string}") -> Callable[[int], Run]:
+        line = f"  TN: {link}\n".replace("@", "{$ref: '#/$defs/TM'}")
+        return types(lambda n: each(n, line) + f"  T{n}: {last}\n")
+
+    limit("references in a row", chain("@"), 32, 30_000, "32 references")
+    limit("unions in a row", chain("{anyOf: [@, {const: N}]}"), 32, 30_000, "32 references")
+    limit("allOf in a row", chain("{allOf: [@, {maxLength: M}]}"), 32, 10_000, "32 references")
+    limit("unions that double", chain("{anyOf: [@, {title: t, allOf: [@]}]}"), 9, 30, "1000 forms")
+    expect("a cycle of 30000 references", chain("@", "{$ref: '#/$defs/T0'}")(30_000), 1, "defined by itself")
+    forms = types(lambda n: "  T0: {anyOf: [" + each(n, "{const: N},") + "]}")
+    limit("forms of a union", forms, 1_000, 50_000, "1000 forms")
+    pairs = "{anyOf: [{properties: {aN: {}}}, {properties: {bN: {}}}]},"
+    product = types(lambda n: "  T0: {allOf: [" + each(n, pairs) + "]}")
+    limit("unions that multiply", product, 8, 30, "too large")
+    wide = "  W: {properties: {" + each(2_000, "pN: {},") + "}}\n"
+    copies = types(lambda n: wide + each(n, "  TN: {$ref: '#/$defs/W', required: [pN]}\n"))
+    limit("copies of a wide type", copies, 10, 2_000, "too large")
+    fields = types(lambda n: "  T0: {properties: {" + each(n, "pN: {},") + "}}")
+    limit("properties of a type", fields, 50_000, 200_000, "50000 entries")
+
+    linear("types that hold the next", chain("{properties: {next: @}}"), 8_000)
+
+
 def descriptions() -> None:
     def api(rest: Callable[[int], str], *options: str) -> Callable[[int], Run]:
         return lambda count: import_api(API + rest(count), *options)
@@ -165,6 +192,14 @@ def descriptions() -> None:
     expect(
         "a body of 10000 properties", import_api(API + posting("{properties: {" + each(10_000, "pN: {},") + "}}")), 0
     )
+
+    def swagger(operations: int) -> Run:
+        body = {"name": "b", "in": "body", "schema": {"x-values": [0] * 10_000}}
+        post = {"post": {"parameters": [{"$ref": "#/parameters/b"}]}}
+        paths = {f"/{n}": post for n in range(operations)}
+        return import_api(json.dumps({"swagger": "2.0", "parameters": {"b": body}, "paths": paths}), "--path", "/0")
+
+    limit("Swagger operations that copy 10000 values", swagger, 490, 20_000, "5000000 values")
 
     linear("operations", api(lambda n: "paths:\n" + each(n, "  /aN: {get: {operationId: same}}\n")), 800)
 
@@ -321,6 +356,7 @@ def mcp_servers(origin: str) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         definitions()
+        references()
         descriptions()
         policies()
         for handler, cases in [(Service, calls), (EventService, events), (limit_mcp_server.Remote, mcp_servers)]:
