@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
+use matimo_spec::child_pointer;
 use matimo_spec::load::yaml;
 use serde_json::{Value, json};
 
@@ -57,7 +58,7 @@ fn pointer(mut node: &Value, random: &mut Rng) -> String {
             _ => None,
         };
         let Some((key, child)) = child else { break };
-        pointer += &format!("/{}", key.replace('~', "~0").replace('/', "~1"));
+        pointer = child_pointer(&pointer, &key);
         node = child;
     }
     pointer

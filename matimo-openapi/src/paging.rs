@@ -1,6 +1,6 @@
 //! How a listing continues, as far as the names of its parameters and fields show.
 
-use matimo_spec::{Field, Kind, Schema, Types};
+use matimo_spec::{Field, Kind, Schema, Types, child_pointer};
 
 use crate::draft::Draft;
 use crate::json::Json;
@@ -32,8 +32,7 @@ struct Outline<'a> {
 impl<'a> Outline<'a> {
     fn new(types: &'a Types, reply: &'a Schema) -> Self {
         let below = |start: &str, schema: &'a Schema| {
-            let pointer = |name: &str| format!("{start}/{}", name.replace('~', "~0").replace('/', "~1"));
-            fields(types, schema).iter().map(|field| (pointer(&field.name), field)).collect::<Vec<_>>()
+            fields(types, schema).iter().map(|field| (child_pointer(start, &field.name), field)).collect::<Vec<_>>()
         };
         let top = below("", reply);
         let nested: Vec<_> = top.iter().flat_map(|(pointer, field)| below(pointer, &field.schema)).collect();

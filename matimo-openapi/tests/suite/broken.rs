@@ -73,8 +73,10 @@ components: {parameters: {loop: {$ref: '#/components/parameters/loop'}}}",
 }
 
 fn pointers(node: &Value, at: String, found: &mut Vec<String>) {
-    let escaped = |key: &String| key.replace('~', "~0").replace('/', "~1");
-    node.as_object().into_iter().flatten().for_each(|(key, it)| pointers(it, format!("{at}/{}", escaped(key)), found));
+    node.as_object()
+        .into_iter()
+        .flatten()
+        .for_each(|(key, it)| pointers(it, matimo_spec::child_pointer(&at, key), found));
     node.as_array()
         .into_iter()
         .flatten()

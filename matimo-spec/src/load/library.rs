@@ -16,7 +16,7 @@ use super::{Diagnostic, check};
 use crate::find::{self, Found};
 use crate::resolve::json::percent_decoded;
 use crate::resolve::{Resolver, draft::Place};
-use crate::{NamedType, TypeId, Types, naming, nearest, pointer_keys};
+use crate::{NamedType, TypeId, Types, child_pointer, naming, nearest, pointer_keys};
 
 /// Stands for the tool that is being checked, where other files have their number.
 pub(super) const TOOL: usize = usize::MAX;
@@ -430,10 +430,6 @@ fn types_module(relative: &Path) -> Vec<String> {
         module.pop();
     }
     module
-}
-
-fn child_pointer(parent: &str, key: &str) -> String {
-    format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
 fn descend<'n, 't>(root: &'n Node<'t>, pointer: &str) -> Option<&'n Node<'t>> {

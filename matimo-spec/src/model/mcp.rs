@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Command, Http};
+use super::{Command, Http, child_pointer};
 
 /// The parts of a server's entry for a tool that say what the tool means.
 const CONTRACT_KEYS: [&str; 4] = ["description", "annotations", "inputSchema", "outputSchema"];
@@ -79,7 +79,7 @@ fn for_each_leaf(pointer: String, value: &Value, visit: &mut dyn FnMut(String, V
         Value::Object(entries) if entries.values().all(Value::is_null) => visit(pointer, Map::new().into()),
         Value::Object(entries) => {
             for (key, inner) in entries {
-                for_each_leaf(format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")), inner, visit);
+                for_each_leaf(child_pointer(&pointer, key), inner, visit);
             }
         }
         Value::Array(items) if items.iter().any(|item| item.is_object() || item.is_array()) => {
