@@ -119,8 +119,9 @@ fn query_styles_follow_the_specification() {
             {name: f, in: query, content: {application/json: {schema: *list}}},
             {name: g, in: query, schema: {type: object}}]}}}",
     );
-    let parameters = &import.tools[0].definition.parameters;
-    let styles: Vec<_> = parameters.iter().map(|it| (it.name.as_str(), it.schema.kind.name(), it.style)).collect();
+    let (parameters, types) = (&import.tools[0].definition.parameters, &import.tools[0].definition.types);
+    let styles: Vec<_> =
+        parameters.iter().map(|it| (it.name.as_str(), types.resolve(&it.schema).kind.name(), it.style)).collect();
     assert_eq!(
         styles,
         [

@@ -108,6 +108,21 @@ fn a_shape_that_is_repeated_gets_one_name() {
 }
 
 #[test]
+fn a_shape_that_is_repeated_under_several_names_is_called_after_its_members() {
+    let properties = "{issues: {enum: [read, write], description: Of issues.}, pages: {enum: [read, write]},
+        head: {properties: {sha: {type: string}}}, base: {properties: {sha: {type: string}}},
+        tag: {properties: {sha: {type: integer}}}}";
+    let import = import(&posting("application/json", &format!("{{schema: {{properties: {properties}}}}}"), ""));
+    let expected = "
+        issues: {$ref: 'types/read_write.yaml#/$defs/ReadWrite', description: Of issues.}
+        pages: {$ref: 'types/read_write.yaml#/$defs/ReadWrite'}
+        head: {$ref: 'types/sha.yaml#/$defs/Sha'}
+        base: {$ref: 'types/sha.yaml#/$defs/Sha'}
+        tag: {type: object, properties: {sha: {type: integer}}}";
+    assert_eq!(written(&import.tools[0])["parameters"], yaml(expected));
+}
+
+#[test]
 fn nesting_of_any_depth_stays_typed() {
     let schema = (0..30).fold("{type: integer}".to_owned(), |inner, _| format!("{{properties: {{a: {inner}}}}}"));
     let import = import(&posting("application/json", &format!("{{schema: {schema}}}"), ""));
