@@ -21,11 +21,13 @@ impl Options {
                 Err(message) => return format!("::core::compile_error!({message:?});"),
             };
         let mut code: String = report.diagnostics.iter().map(message).collect();
-        // Including a file makes Cargo rebuild when it is edited or deleted.
-        code.push_str("const _: &[&[::core::primitive::u8]] = &[");
-        for file in report.files.iter().filter_map(|file| file.to_str()) {
-            emit!(code, "::core::include_bytes!({file:?}), ");
-        }
+        // Including a file makes Cargo rebuild when it is edited or deleted. Text costs rustc less
+        // than bytes, which have a type for each length.
+        let files = report.files.iter().filter_map(|file| file.to_str());
+        let (texts, others): (Vec<_>, Vec<_>) = files.partition(|file| std::fs::read_to_string(file).is_ok());
+        others.iter().for_each(|file| emit!(code, "const _: () = _ = ::core::include_bytes!({file:?});\n"));
+        code.push_str("const _: &[&::core::primitive::str] = &[");
+        texts.iter().for_each(|file| emit!(code, "::core::include_str!({file:?}), "));
         code + "];\n" + &tools
     }
 }

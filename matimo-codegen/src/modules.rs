@@ -6,7 +6,7 @@ use matimo_spec::load::CheckedTool;
 use matimo_spec::{Execution, TypeId, Types};
 
 use crate::substitutes::{Mistake, Substitutes};
-use crate::types::{Markers, Plan, ToolSchemas};
+use crate::types::{Markers, Plan, SharedParams, ToolSchemas};
 use crate::{docs, embed, ident, path_to, tool};
 
 /// Names come from the definitions, and follow their conventions and not clippy's.
@@ -45,11 +45,13 @@ pub(crate) fn generate(
 ) -> (String, Vec<Mistake>) {
     let schemas: Vec<_> = tools.iter().map(ToolSchemas::new).collect();
     let named = NamedTypes::new(tools, types, more_types);
-    let plan = Plan::new(&schemas, types, &named.all, substitutes);
+    let shared = SharedParams::find(&schemas, types);
+    let plan = Plan::new(&schemas, &shared, types, &named.all, substitutes);
     let mut root = Module::default();
     substitutes.write_aliases(&mut root.items);
     tools.iter().for_each(|checked| root.at(&checked.path).tool = Some((checked, String::new())));
     root.add_types(&plan);
+    shared.iter().for_each(|shared| root.add_shared_params(shared));
     named.write_tables(types, &mut root);
     for (checked, schemas) in tools.iter().zip(&schemas) {
         let (function, items) = tool::generate(checked, schemas, &plan, named.users.contains_key(&checked.path[..]));
@@ -155,6 +157,15 @@ impl<'a> Module<'a> {
                 emit!(module.items, "/// A required field that is not set.\n#[derive(Clone)]\npub struct {name};\n");
             }
         }
+    }
+
+    /// What a shared struct's module has beside it. Its `JsonSchema` reads any one tool's definition.
+    fn add_shared_params(&mut self, SharedParams { module, tools, .. }: &SharedParams<'_>) {
+        self.at(&module[..2]).summary =
+            Some("Tools with the same parameters share a struct, whose `ID` tells them apart.");
+        let home = self.at(module);
+        home.summary = Some("The `Params` of several tools.");
+        home.items.insert_str(0, &format!("use {}TOOL;\n", path_to(module, tools[0].module)));
     }
 
     /// Writes the module's items, and gives the tools in and below it.

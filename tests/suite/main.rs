@@ -39,6 +39,7 @@ mod replies;
 mod requests;
 mod retries;
 mod runtimes;
+mod shared_params;
 mod shared_types;
 #[cfg(all(feature = "redis", feature = "sqlite"))]
 mod stores;

@@ -52,12 +52,21 @@ impl<'a> Builder<'_, 'a> {
     }
 
     pub fn declared_parameters(&self) -> String {
-        self.angled(|position, parameter, _| format!("{parameter} = {}", self.members[position].set_type.text))
+        let declared = |position: usize, parameter: &str, _: &str| {
+            format!("{parameter} = {}", self.members[position].set_type.text)
+        };
+        self.angled(self.id("const ID: usize"), declared)
     }
 
-    /// What `each` makes of every tracked field's position, parameter and marker, in angle brackets.
-    fn angled(&self, each: impl Fn(usize, &str, &str) -> String) -> String {
-        let mut list = String::new();
+    /// The struct's const parameter in this spelling, if it has one.
+    fn id<'t>(&self, spelling: &'t str) -> Option<&'t str> {
+        self.item.is_shared().then_some(spelling)
+    }
+
+    /// In angle brackets, `first` and what `each` makes of every tracked field's position, parameter
+    /// and marker.
+    fn angled(&self, first: Option<&str>, each: impl Fn(usize, &str, &str) -> String) -> String {
+        let mut list = first.map(|first| format!("<{first}")).unwrap_or_default();
         for (position, tracked) in self.tracked.iter().enumerate() {
             if let Some((parameter, marker)) = tracked {
                 list.push_str(if list.is_empty() { "<" } else { ", " });
@@ -67,20 +76,32 @@ impl<'a> Builder<'_, 'a> {
         if list.is_empty() { list } else { list + ">" }
     }
 
+    fn parameters(&self, first: Option<&str>) -> String {
+        self.angled(first, |_, parameter, _| parameter.to_owned())
+    }
+
+    /// A tool's `Params` as number `id` of a struct that it shares. The type parameters stay open for `new`.
+    pub fn write_alias(&self, shared: &Item<'_>, id: usize, code: &mut String) {
+        let (path, arguments) = (path_to(self.item.module, shared.module), self.parameters(Some(&id.to_string())));
+        emit!(code, "pub type Params{} = {path}Params{arguments};\n", self.declared_parameters());
+    }
+
     pub fn write(&self, code: &mut String) {
-        let (name, parameters) = (&self.item.name, self.angled(|_, parameter, _| parameter.to_owned()));
-        emit!(code, "impl {name}{} {{\n", self.angled(|_, _, marker| marker.to_owned()));
+        let (name, id) = (&self.item.name, self.id("ID"));
+        let markers = self.angled(id, |_, _, marker| marker.to_owned());
+        emit!(code, "impl{} {name}{markers} {{\n", self.id("<const ID: usize>").unwrap_or_default());
         code.push_str("/// Starts with nothing set.\n#[inline]\npub fn new() -> Self {\nSelf { ");
         for (member, tracked) in self.members.iter().zip(&self.tracked) {
             let empty = if member.is_optional() { "None" } else { "Default::default()" };
             emit!(code, "{}: {}, ", member.name, tracked.as_ref().map_or(empty, |(_, marker)| marker));
         }
         code.push_str("}\n}\n");
-        if !parameters.is_empty() {
-            emit!(code, "}}\nimpl{parameters} {name}{parameters} {{\n");
+        let is_generic = self.tracked.iter().any(Option::is_some);
+        if is_generic {
+            emit!(code, "}}\nimpl{} {name}{} {{\n", self.parameters(self.id("const ID: usize")), self.parameters(id));
         }
         for position in 0..self.members.len() {
-            self.write_setters(position, !parameters.is_empty(), code);
+            self.write_setters(position, is_generic, code);
         }
         code.push_str("}\n");
     }
@@ -123,8 +144,9 @@ impl<'a> Builder<'_, 'a> {
             let (open, close) = if member.is_optional() { ("Some(", ")") } else { ("", "") };
             return emit!(code, "(mut self{argument}) -> Self {{\nself.{name} = {open}{value}{close};\nself\n}}\n");
         }
-        let types =
-            self.angled(|at, parameter, _| if at == position { &member.set_type.text } else { parameter }.to_owned());
+        let types = self.angled(self.id("ID"), |at, parameter, _| {
+            if at == position { &member.set_type.text } else { parameter }.to_owned()
+        });
         emit!(code, "(self{argument}) -> {owner}{types} {{\n{owner} {{ {name}");
         if name != value {
             emit!(code, ": {value}");

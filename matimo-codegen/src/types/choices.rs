@@ -16,7 +16,7 @@ pub(super) fn write(item: &Item<'_>, code: &mut String) {
         item.schema.choices.iter().filter_map(Value::as_str).filter(|text| seen.insert(*text)).collect();
     let variants = distinct(&texts, camel_case, if is_open { &["Other"] } else { &[] });
     let (copy, other) = if is_open { ("", " else Other") } else { ("Copy, ", "") };
-    emit!(code, "#[derive(Clone, {copy}Debug, PartialEq, Eq, Hash)]\npub enum {name} {{\n");
+    emit!(code, "#[derive(Clone, {copy}Debug, PartialEq, Hash)]\npub enum {name} {{\n");
     let mut listed = Vec::new();
     for (variant, text) in variants.iter().zip(texts) {
         emit!(code, "{}{variant},\n", docs::comment(&format!("`{text:?}`")));

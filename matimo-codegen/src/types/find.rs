@@ -3,14 +3,14 @@
 //! A type without a name of its own is named after its path (`Filter`, `FilterDate`, `OutputUser`),
 //! so that adding a parameter renames no other's type.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use matimo_spec::naming::{camel_case, distinct};
 use matimo_spec::{Kind, Schema, TypeId};
 use serde_json::Value;
 
 use super::usage::Usage;
-use super::{Form, Item, Plan, Root, ToolSchemas};
+use super::{Form, Item, Plan, Root, SharedParams, ToolSchemas};
 
 /// Names that generated code uses for something else.
 const PRELUDE: [&str; 10] = ["Default", "Err", "Into", "IntoIterator", "None", "Ok", "Option", "Some", "String", "Vec"];
@@ -27,15 +27,24 @@ struct Position<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn find(&mut self, tools: &'a [ToolSchemas<'a>], named: &[TypeId]) {
+    pub(super) fn find(&mut self, tools: &'a [ToolSchemas<'a>], shared: &'a [SharedParams<'a>], named: &[TypeId]) {
         let named: Vec<_> = named.iter().filter_map(|&id| Some((id, self.types.get(id)?))).collect();
         let roots = tools.iter().flat_map(|tool| [&tool.params, &tool.output]);
         self.find_tags(roots.chain(named.iter().map(|(_, named)| &named.schema)).collect());
+        let mut instances = HashMap::new();
+        for SharedParams { module, tools, params } in shared {
+            let shared = self.items.len();
+            self.add(params, Form::Struct, Position::root(module, Root::Params, ""));
+            for (id, tool) in tools.iter().enumerate() {
+                self.items[shared].tools.push(&tool.definition.name);
+                instances.insert(tool.module, Form::Instance { shared, id });
+            }
+        }
         for tool in tools {
-            let at = |root, path: &str| Position { module: tool.module, root, path: path.into(), steps: Vec::new() };
+            let at = |root, path| Position::root(tool.module, root, path);
             let params = self.items.len();
-            self.add(&tool.params, Form::Struct, at(Root::Params, ""));
-            self.items[params].tool = Some(&tool.definition.name);
+            self.add(&tool.params, instances.remove(tool.module).unwrap_or(Form::Struct), at(Root::Params, ""));
+            self.items[params].tools.push(&tool.definition.name);
             let output = at(Root::Output, "Output");
             match inline_form(&tool.output, false) {
                 Some(form) if !tool.output.nullable => self.add(&tool.output, form, output),
@@ -48,8 +57,7 @@ impl<'a> Plan<'a> {
         }
         for (id, named) in named {
             let fallback = if self.holds_itself(id) { Form::Newtype } else { Form::Alias };
-            let at =
-                Position { module: &named.module, root: Root::Named(id), path: named.name.clone(), steps: Vec::new() };
+            let at = Position::root(&named.module, Root::Named(id), &named.name);
             self.add(&named.schema, inline_form(&named.schema, true).unwrap_or(fallback), at);
         }
         self.name_items();
@@ -91,7 +99,7 @@ impl<'a> Plan<'a> {
             root,
             steps,
             usage: Usage::NONE,
-            tool: None,
+            tools: Vec::new(),
         });
     }
 
@@ -161,7 +169,11 @@ impl<'a> Plan<'a> {
     }
 }
 
-impl Position<'_> {
+impl<'a> Position<'a> {
+    fn root(module: &'a [String], root: Root, path: &str) -> Self {
+        Self { module, root, path: path.to_owned(), steps: Vec::new() }
+    }
+
     fn is_params(&self) -> bool {
         self.root == Root::Params && self.steps.is_empty()
     }
@@ -176,7 +188,7 @@ pub(super) fn type_name(name: &str) -> String {
 
 /// The kind of type that a schema needs for itself, if any. An object with no properties needs one
 /// only where it must be told apart from other JSON.
-fn inline_form(schema: &Schema, is_distinct: bool) -> Option<Form> {
+pub(super) fn inline_form(schema: &Schema, is_distinct: bool) -> Option<Form> {
     match &schema.kind {
         Kind::Object(fields) if is_distinct || !fields.is_empty() => Some(Form::Struct),
         Kind::Union(_) => Some(Form::Union),

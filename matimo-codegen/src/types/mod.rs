@@ -9,6 +9,7 @@ mod find;
 mod graph;
 mod layout;
 mod reference;
+mod shared_params;
 mod structs;
 mod unions;
 mod usage;
@@ -22,6 +23,7 @@ use matimo_spec::{Definition, Field, Kind, Schema, TypeId, Types};
 use crate::docs;
 use crate::substitutes::Substitutes;
 use reference::{Null, Target};
+pub(crate) use shared_params::SharedParams;
 use usage::Usage;
 
 /// A tool, with its parameters and its output as a schema each.
@@ -51,6 +53,11 @@ enum Form {
     /// A list or map that holds itself.
     Newtype,
     Alias,
+    /// A tool's `Params`, as the position of the item that it shares and its number there.
+    Instance {
+        shared: usize,
+        id: usize,
+    },
     /// The user's own type, by its position in [`Substitutes`].
     Replaced(usize),
 }
@@ -75,8 +82,8 @@ pub(crate) struct Item<'a> {
     /// The positions among [`Schema::children`] that lead from the root to it.
     steps: Vec<usize>,
     usage: Usage,
-    /// For a `Params`, the name of its tool.
-    tool: Option<&'a str>,
+    /// For a `Params`, the names of its tools.
+    tools: Vec<&'a str>,
 }
 
 impl Item<'_> {
@@ -90,6 +97,11 @@ impl Item<'_> {
 
     fn is_root(&self, root: Root) -> bool {
         self.root == root && self.steps.is_empty()
+    }
+
+    /// Whether it is the `Params` of several tools, which a const parameter `ID` tells apart.
+    fn is_shared(&self) -> bool {
+        self.tools.len() > 1
     }
 
     /// A tool's own parameters have a `Nullable` wherever they take `null`.
@@ -141,9 +153,15 @@ pub(crate) struct Markers {
 
 impl<'a> Plan<'a> {
     /// Plans the types of these tools, and the `named` ones, which include all that they refer to.
-    pub fn new(tools: &'a [ToolSchemas<'a>], types: &'a Types, named: &[TypeId], substitutes: &'a Substitutes) -> Self {
-        let mut plan = Self::with_names(tools, types, named, substitutes);
-        plan.mark_usage(tools);
+    pub fn new(
+        tools: &'a [ToolSchemas<'a>],
+        shared: &'a [SharedParams<'a>],
+        types: &'a Types,
+        named: &[TypeId],
+        substitutes: &'a Substitutes,
+    ) -> Self {
+        let mut plan = Self::with_names(tools, shared, types, named, substitutes);
+        plan.mark_usage(tools, shared);
         plan.replace();
         plan.layout = layout::Layout::new(&plan);
         plan
@@ -152,6 +170,7 @@ impl<'a> Plan<'a> {
     /// Only finds and names the types, for which no reference is followed.
     fn with_names(
         tools: &'a [ToolSchemas<'a>],
+        shared: &'a [SharedParams<'a>],
         types: &'a Types,
         named: &[TypeId],
         substitutes: &'a Substitutes,
@@ -164,7 +183,7 @@ impl<'a> Plan<'a> {
             tags: HashSet::new(),
             layout: layout::Layout::default(),
         };
-        plan.find(tools, named);
+        plan.find(tools, shared, named);
         plan
     }
 
@@ -184,6 +203,10 @@ impl<'a> Plan<'a> {
         let (mut code, name) = (item.docs(), &item.name);
         match item.form {
             Form::Struct => self.write_struct(index, neighbours, markers, &mut code),
+            Form::Instance { shared, id } => {
+                let members = self.members(index).0;
+                self.builder(index, &members, neighbours, markers).write_alias(&self.items[shared], id, &mut code);
+            }
             Form::Enum => choices::write(item, &mut code),
             Form::Union => self.write_union(index, &mut code),
             Form::Newtype => {
@@ -216,7 +239,7 @@ impl<'a> Plan<'a> {
 /// A tool's own structs and enums: the path of each in the definition, and its name in Rust.
 pub fn type_names(definition: &Definition) -> Vec<(String, String)> {
     let (tools, substitutes) = ([ToolSchemas::at(definition, &[])], Substitutes::default());
-    let plan = Plan::with_names(&tools, &definition.types, &[], &substitutes);
+    let plan = Plan::with_names(&tools, &[], &definition.types, &[], &substitutes);
     let own = plan.items.into_iter().filter(|item| item.form != Form::Alias && item.is_replaceable());
     own.map(|item| (item.path, item.name)).collect()
 }

@@ -48,7 +48,6 @@ impl<'a> Plan<'a> {
     ) {
         let (item, (members, keys)) = (&self.items[index], self.members(index));
         let (name, builder) = (&item.name, self.builder(index, &members, neighbours, markers));
-        code.push_str("#[derive(Clone)]\n");
         if item.usage.has(Usage::SENT) {
             code.push_str("#[must_use]\n");
         }
@@ -62,17 +61,26 @@ impl<'a> Plan<'a> {
             }
         }
         code.push_str("}\n");
+        let (declared_id, id) = if item.is_shared() { ("<const ID: usize>", "<ID>") } else { ("", "") };
         // An argument's required fields are never made up.
         let is_all_optional = members.iter().all(|member| member.field.is_none_or(|field| !field.required));
         if is_all_optional || (!item.usage.has(Usage::SENT) && self.has_blank(index)) {
-            emit!(code, "impl Default for {name} {{\n#[inline]\nfn default() -> Self {{\n");
+            emit!(code, "impl{declared_id} Default for {name}{id} {{\n#[inline]\nfn default() -> Self {{\n");
             code.push_str("__matimo::__private::blank()\n}\n}\n");
         }
         if self.has_builder(index) {
             builder.write(code);
         }
-        emit!(code, "__matimo::__private::record!({} {name} ", item.usage.word());
-        item.tool.into_iter().for_each(|tool| emit!(code, "for {tool:?} "));
+        emit!(code, "__matimo::__private::record!({} {name}{id} ", item.usage.word());
+        let parameters: Vec<_> = (0..members.len()).filter_map(|position| builder.parameter(position)).collect();
+        if !parameters.is_empty() {
+            emit!(code, "({}) ", parameters.join(", "));
+        }
+        match &item.tools[..] {
+            [] => {}
+            [tool] => emit!(code, "for {tool:?}, "),
+            tools => emit!(code, "for {tools:?}[ID], "),
+        }
         emit!(code, "{keys:?} {{ ");
         for (position, member) in members.iter().enumerate() {
             emit!(code, "{}{}", if position == 0 { "" } else { ", " }, member.name);
@@ -86,7 +94,7 @@ impl<'a> Plan<'a> {
     }
 
     /// A struct's fields, and its keys in the runtime's notation.
-    fn members(&self, index: usize) -> (Vec<Member<'a>>, String) {
+    pub(super) fn members(&self, index: usize) -> (Vec<Member<'a>>, String) {
         let item = &self.items[index];
         let fields: &'a [Field] = if let Kind::Object(fields) = &item.schema.kind { fields } else { &[] };
         let (mut members, mut keys) = (Vec::new(), String::new());

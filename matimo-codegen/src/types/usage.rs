@@ -2,7 +2,7 @@
 
 use matimo_spec::{Execution, Kind, Schema};
 
-use super::{Plan, ToolSchemas};
+use super::{Plan, SharedParams, ToolSchemas};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Usage(u8);
@@ -33,10 +33,12 @@ impl Usage {
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn mark_usage(&mut self, tools: &'a [ToolSchemas<'a>]) {
+    pub(super) fn mark_usage(&mut self, tools: &'a [ToolSchemas<'a>], shared: &'a [SharedParams<'a>]) {
         let both = Usage::RECEIVED.and(Usage::BUILT);
+        for params in tools.iter().map(|tool| &tool.params).chain(shared.iter().map(|shared| &shared.params)) {
+            self.mark(params, Usage::SENT.and(Usage::BUILT));
+        }
         for tool in tools {
-            self.mark(&tool.params, Usage::SENT.and(Usage::BUILT));
             let has_handler = matches!(tool.definition.execution, Execution::Function { .. });
             self.mark(&tool.output, if has_handler { both } else { Usage::RECEIVED });
         }

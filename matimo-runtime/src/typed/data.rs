@@ -47,8 +47,22 @@ impl<T: Data> Show for T {
     }
 }
 
-/// Is called once, by [`Data::read`].
-pub type Reader<'a> = &'a mut dyn FnMut(View<'_>);
+/// What [`Data::read`] shows a value to. As an alias, it would cost rustc more in each signature.
+pub struct Reader<'a>(&'a mut dyn FnMut(View<'_>));
+
+impl Reader<'_> {
+    /// Looks at the value.
+    #[inline]
+    pub fn see(self, view: View<'_>) {
+        self.0(view);
+    }
+
+    /// Looks at a [`View::Record`].
+    #[inline]
+    pub fn see_record(self, names: &'static str, keys: &'static str, fields: &[&dyn Show]) {
+        self.0(View::Record(names, keys, fields));
+    }
+}
 
 /// Is called once, by [`Data::build`], and says whether it filled the place.
 pub type Writer<'a> = &'a mut dyn FnMut(Place<'_>) -> bool;
@@ -84,7 +98,7 @@ pub enum View<'a> {
 /// Gives what `look` makes of a value.
 pub(super) fn view<R>(value: &dyn Show, look: impl FnOnce(View<'_>) -> R) -> R {
     let (mut look, mut seen) = (Some(look), None);
-    value.show(&mut |view| seen = look.take().map(|look| look(view)));
+    value.show(Reader(&mut |view| seen = look.take().map(|look| look(view))));
     seen.expect("a reader is called once")
 }
 
@@ -199,7 +213,7 @@ macro_rules! plain_data {
         impl$(<$item: Data>)? Data for $type {
             fn read(&self, reader: Reader<'_>) {
                 let $value = self;
-                reader($view);
+                reader.see($view);
             }
 
             #[inline]
@@ -227,7 +241,7 @@ plain_data! {
 
 impl<T: Data> Data for BTreeMap<String, T> {
     fn read(&self, reader: Reader<'_>) {
-        reader(View::Map(&mut self.iter().map(|(key, value)| (key, value as &dyn Show))));
+        reader.see(View::Map(&mut self.iter().map(|(key, value)| (key, value as &dyn Show))));
     }
 
     fn build(writer: Writer<'_>) -> Option<Self> {
@@ -248,7 +262,7 @@ impl<T: Data> Data for Box<T> {
 
 impl<T: Data> Data for Option<T> {
     fn read(&self, reader: Reader<'_>) {
-        reader(match self {
+        reader.see(match self {
             Some(value) => View::Inside("Some", value),
             None => View::Absent,
         });
@@ -269,7 +283,7 @@ impl<T: Data> Data for Option<T> {
 
 impl<T: Data> Data for Nullable<T> {
     fn read(&self, reader: Reader<'_>) {
-        reader(match self {
+        reader.see(match self {
             Self::Value(value) => View::Inside("Value", value),
             Self::Null => View::Null,
         });

@@ -80,8 +80,8 @@ impl<T: Serialize> Show for SerdeRef<'_, T> {
         // Through text, in which an `f32` keeps its digits and a number that would be rounded shows.
         let json = finite_json::to_string(self.0).map_err(|error| error.message().to_owned());
         match json.and_then(|json| parse_exact(&json)) {
-            Ok(value) => reader(View::Json(&value)),
-            Err(reason) => reader(View::Invalid(&reason)),
+            Ok(value) => reader.see(View::Json(&value)),
+            Err(reason) => reader.see(View::Invalid(&reason)),
         }
     }
 }
@@ -103,8 +103,8 @@ impl<T: Serialize> OptionalSerde<T> {
 impl<T: Serialize> Show for OptionalSerdeRef<'_, T> {
     fn show(&self, reader: Reader<'_>) {
         match self.0 {
-            Some(value) => reader(View::Inside("Some", &SerdeRef(value))),
-            None => reader(View::Absent),
+            Some(value) => reader.see(View::Inside("Some", &SerdeRef(value))),
+            None => reader.see(View::Absent),
         }
     }
 }

@@ -6,24 +6,40 @@
 //! expression after `from` locates the type's schema.
 
 /// Implements the traits of a generated struct. One with more fields than a tuple takes also gives
-/// the pattern that holds them.
+/// the pattern that holds them. A `Params` names its tool, or has a const parameter that picks one.
+/// Type parameters are listed in parentheses.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __record {
-    ($unknown:ident $name:ident $(for $tool:literal)? $keys:literal { $($field:ident $(as $adapter:ident)?),* } from $origin:tt) => {
-        $crate::__record!($unknown $name $(for $tool)? $keys { $($field $(as $adapter)?),* } from $origin,
-            ($($($crate::__private::$adapter)?($field),)*));
+    (
+        $unknown:ident $name:ident $(<$id:ident>)? $(($($parameter:ident),*))? $(for $tool:expr,)? $keys:literal
+        { $($field:ident $(as $adapter:ident)?),* } from $origin:tt
+    ) => {
+        $crate::__record!($unknown $name $(<$id>)? $(($($parameter),*))? $(for $tool,)? $keys
+            { $($field $(as $adapter)?),* } from $origin, ($($($crate::__private::$adapter)?($field),)*));
     };
-    ($unknown:ident $name:ident $(for $tool:literal)? $keys:literal { $($field:ident $(as $adapter:ident)?),* } from $origin:tt, $fields:pat) => {
-        impl $crate::__private::Data for $name {
+    (
+        $unknown:ident $name:ident $(<$id:ident>)? $(($($parameter:ident),*))? $(for $tool:expr,)? $keys:literal
+        { $($field:ident $(as $adapter:ident)?),* } from $origin:tt, $fields:pat
+    ) => {
+        // The derive would have rustc parse the struct again, and write a long path for each field.
+        impl<$(const $id: usize,)? $($($parameter: ::core::clone::Clone),*)?> ::core::clone::Clone
+            for $name<$($id,)? $($($parameter),*)?>
+        {
+            #[inline]
+            fn clone(&self) -> Self {
+                Self { $($field: self.$field.clone()),* }
+            }
+        }
+        impl$(<const $id: usize>)? $crate::__private::Data for $name$(<$id>)? {
             $(const TOOL_NAME: &str = $tool;)?
             #[inline]
             fn read(&self, reader: $crate::__private::Reader<'_>) {
-                reader($crate::__private::View::Record(
+                reader.see_record(
                     stringify!($name $($field)*),
                     $keys,
                     &[$($(&$crate::__private::$adapter::lend)?(&self.$field)),*],
-                ))
+                )
             }
             #[inline]
             fn build(writer: $crate::__private::Writer<'_>) -> Option<Self> {
@@ -33,8 +49,8 @@ macro_rules! __record {
                 }
             }
         }
-        $crate::__inspect!($name);
-        $crate::__serde!($unknown $name $origin);
+        $crate::__inspect!($name $($id)?);
+        $crate::__serde!($unknown $name $(<$id>)? from $origin);
     };
 }
 
@@ -68,20 +84,22 @@ macro_rules! __choices {
         impl $crate::__private::Data for $name {
             #[inline]
             fn read(&self, reader: $crate::__private::Reader<'_>) {
-                reader($crate::__private::View::Choice(self.as_str(), self))
+                reader.see($crate::__private::View::Choice(self.as_str(), self))
             }
             #[inline]
             fn build(writer: $crate::__private::Writer<'_>) -> Option<Self> {
                 $crate::__private::build_choice(writer, $crate::__either!($({ Some(Self::$other) })? { None }))
             }
         }
+        // The derive would add a function.
+        impl ::core::cmp::Eq for $name {}
         impl ::core::fmt::Display for $name {
             #[inline]
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 f.pad(self.as_str())
             }
         }
-        $crate::__serde!($unknown $name $origin);
+        $crate::__serde!($unknown $name from $origin);
     };
 }
 
@@ -99,14 +117,14 @@ macro_rules! __union {
             fn read(&self, reader: $crate::__private::Reader<'_>) {
                 use $crate::__private::View;
                 match self {
-                    $(Self::$form(value) => reader(View::Form(
+                    $(Self::$form(value) => reader.see(View::Form(
                         stringify!($form),
                         $(&$crate::__private::$adapter::lend)?(value),
                         $discriminator,
                         &$tags,
                     )),)*
-                    $(Self::$unit => reader(View::Const(stringify!($unit), $json)),)*
-                    $(Self::$other(value) => reader(View::Inside(stringify!($other), value)),)?
+                    $(Self::$unit => reader.see(View::Const(stringify!($unit), $json)),)*
+                    $(Self::$other(value) => reader.see(View::Inside(stringify!($other), value)),)?
                 }
             }
             #[inline]
@@ -128,7 +146,7 @@ macro_rules! __union {
             }
         }
         $crate::__inspect!($name);
-        $crate::__serde!($unknown $name $origin);
+        $crate::__serde!($unknown $name from $origin);
     };
 }
 
@@ -140,7 +158,7 @@ macro_rules! __newtype {
         impl $crate::__private::Data for $name {
             #[inline]
             fn read(&self, reader: $crate::__private::Reader<'_>) {
-                reader($crate::__private::View::Inside(stringify!($name), &self.0))
+                reader.see($crate::__private::View::Inside(stringify!($name), &self.0))
             }
             #[inline]
             fn build(writer: $crate::__private::Writer<'_>) -> Option<Self> {
@@ -148,7 +166,7 @@ macro_rules! __newtype {
             }
         }
         $crate::__inspect!($name);
-        $crate::__serde!($unknown $name $origin);
+        $crate::__serde!($unknown $name from $origin);
     };
 }
 
@@ -165,14 +183,14 @@ macro_rules! __either {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __inspect {
-    ($name:ident) => {
-        impl ::core::fmt::Debug for $name {
+    ($name:ident $($id:ident)?) => {
+        impl$(<const $id: usize>)? ::core::fmt::Debug for $name$(<$id>)? {
             #[inline]
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 $crate::__private::debug(self, f)
             }
         }
-        impl ::core::cmp::PartialEq for $name {
+        impl$(<const $id: usize>)? ::core::cmp::PartialEq for $name$(<$id>)? {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
                 $crate::__private::equal(self, other)
@@ -185,8 +203,8 @@ macro_rules! __inspect {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __serde {
-    ($unknown:ident $name:ident $origin:tt) => {
-        impl $crate::__private::serde::Serialize for $name {
+    ($unknown:ident $name:ident $(<$id:ident>)? from $origin:tt) => {
+        impl$(<const $id: usize>)? $crate::__private::serde::Serialize for $name$(<$id>)? {
             fn serialize<__S: $crate::__private::serde::Serializer>(
                 &self,
                 to: __S,
@@ -194,14 +212,14 @@ macro_rules! __serde {
                 $crate::__private::serialize(self, to)
             }
         }
-        impl<'de> $crate::__private::serde::Deserialize<'de> for $name {
+        impl<'de $(, const $id: usize)?> $crate::__private::serde::Deserialize<'de> for $name$(<$id>)? {
             fn deserialize<__D: $crate::__private::serde::Deserializer<'de>>(
                 from: __D,
             ) -> $crate::Result<Self, __D::Error> {
                 $crate::__private::deserialize(from, $crate::__private::UnknownKeys::$unknown)
             }
         }
-        $crate::__json_schema!($name $origin);
+        $crate::__json_schema!($name $(<$id>)? $origin);
     };
 }
 
@@ -210,8 +228,8 @@ macro_rules! __serde {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __json_schema {
-    ($name:ident (params $($step:literal)*)) => {
-        $crate::__json_schema!($name Params(&TOOL) $($step)*);
+    ($name:ident $(<$id:ident>)? (params $($step:literal)*)) => {
+        $crate::__json_schema!($name $(<$id>)? Params(&TOOL) $($step)*);
     };
     ($name:ident (output $($step:literal)*)) => {
         $crate::__json_schema!($name Output(&TOOL) $($step)*);
@@ -219,8 +237,8 @@ macro_rules! __json_schema {
     ($name:ident (named $id:literal $($step:literal)*)) => {
         $crate::__json_schema!($name Named(__types, $id) $($step)*);
     };
-    ($name:ident $origin:ident $arguments:tt $($step:literal)*) => {
-        impl $crate::schemars::JsonSchema for $name {
+    ($name:ident $(<$id:ident>)? $origin:ident $arguments:tt $($step:literal)*) => {
+        impl$(<const $id: usize>)? $crate::schemars::JsonSchema for $name$(<$id>)? {
             #[inline]
             fn inline_schema() -> bool {
                 true
