@@ -1,6 +1,6 @@
 //! Times Matimo beside its peers, alternating them, and prints each ratio with its spread.
 //!
-//! `cargo run --release -p matimo-bench -- [calls] [controls] [sets] [mcp] [mcp-calls] [gateway] [compile] [cold]`
+//! `cargo run --release -p matimo-bench -- --help` lists the groups of rows.
 
 mod definitions;
 mod mcp_client;
@@ -73,6 +73,8 @@ enum Group {
     Gateway,
     /// Compiling the tools, beside serde, schemars and rmcp's macros
     Compile,
+    /// Building them again after an edit
+    Rebuild,
     /// Building the smallest program from nothing
     Cold,
 }
@@ -99,6 +101,7 @@ fn main() -> Result<()> {
             Group::McpCalls => rows::mcp_calls::run()?,
             Group::Gateway => rows::gateway::run(&programs, &options)?,
             Group::Compile => rows::compile::run(&programs, options.builds)?,
+            Group::Rebuild => rows::compile::rebuild(&programs, options.builds)?,
             Group::Cold => rows::compile::cold(&programs, options.builds)?,
         }
     }

@@ -11,7 +11,6 @@ use crate::programs::{Programs, Tools};
 
 pub fn run(programs: &Programs, rounds: usize) -> Result<()> {
     let main = [Ours(Tools::Main), OursTyped(Tools::Main), Peer(Tools::Main)];
-    let cpu = |usages: &[Usage]| column(usages, |usage| usage.cpu);
     let profiles = [
         ("Check", &["check"][..], 0.5),
         ("Debug build", &["build"], 0.33),
@@ -40,19 +39,6 @@ pub fn run(programs: &Programs, rounds: usize) -> Result<()> {
     let growth = |index: usize| Result::Ok([size(&programs.binary(main[index]))? - empty[index / 2]]);
     row("Binary growth; rmcp", Unit::Bytes, &growth(0)?, &growth(2)?, Some(0.33));
     row("The same with every typed call used too; rmcp", Unit::Bytes, &growth(1)?, &growth(2)?, Some(0.33));
-
-    for (work, ours, theirs) in
-        [("a tool's description", "tools/post_message.yaml", "tools.rs"), ("calling code", "main.rs", "main.rs")]
-    {
-        let usages = rebuilds(programs, [(main[1], ours), (main[2], theirs)], rounds)?;
-        row(
-            &format!("Debug rebuild after an edit to {work}, CPU; rmcp"),
-            Unit::Seconds,
-            &cpu(&usages[0]),
-            &cpu(&usages[1]),
-            None,
-        );
-    }
 
     let usages = alone(programs, &[OursTyped(Tools::TenTimes), OursTyped(Tools::Some)], &["build"], rounds)?;
     let work = format!("Debug build of {} tools, all used", programs.count * 10);
@@ -83,14 +69,27 @@ fn alone(programs: &Programs, all: &[Program], arguments: &[&str], rounds: usize
 }
 
 /// Builds incrementally after an edit to one file of each program.
-fn rebuilds(programs: &Programs, edits: [(Program, &str); 2], rounds: usize) -> Result<Vec<Vec<Usage>>> {
-    let rebuild = |index: usize| {
-        let (program, file) = edits[index];
-        edit(&programs.source_folder(program).join(file))?;
-        measure::run(&mut programs.cargo(program, &["build"]))
-    };
-    alternate(1, 2, rebuild)?;
-    alternate(rounds, 2, rebuild)
+pub fn rebuild(programs: &Programs, rounds: usize) -> Result<()> {
+    let both = [OursTyped(Tools::Main), Peer(Tools::Main)];
+    both.iter().try_for_each(|program| programs.write(*program))?;
+    for (work, files, target) in [
+        ("a tool's description", ["tools/post_message.yaml", "tools.rs"], None),
+        ("calling code", ["main.rs", "main.rs"], Some(0.2)),
+    ] {
+        let build = |index: usize| {
+            edit(&programs.source_folder(both[index]).join(files[index]))?;
+            measure::run(programs.cargo(both[index], &["build"]).env("CARGO_INCREMENTAL", "1"))
+        };
+        alternate(1, 2, build)?;
+        let usages = alternate(rounds, 2, build)?;
+        let work = format!("Debug rebuild after an edit to {work}, CPU; rmcp");
+        row(&work, Unit::Seconds, &cpu(&usages[0]), &cpu(&usages[1]), target);
+    }
+    Ok(())
+}
+
+fn cpu(usages: &[Usage]) -> Vec<f64> {
+    column(usages, |usage| usage.cpu)
 }
 
 /// Changes a string that ends up in the program: a tool's description, or what `main` prints.
@@ -118,7 +117,7 @@ pub fn cold(programs: &Programs, rounds: usize) -> Result<()> {
         fs::remove_dir_all(&target)?;
         usage
     })?;
-    let [ours, theirs] = [0, 1].map(|index| column(&usages[index], |usage| usage.cpu));
+    let [ours, theirs] = [0, 1].map(|index| cpu(&usages[index]));
     row(
         "Cold debug build of the smallest program, CPU; reqwest, serde and tokio",
         Unit::Seconds,
