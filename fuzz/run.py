@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Fuzzes one target with libFuzzer, on stable Rust. It needs a C++ compiler.
 
-usage: fuzz/run.py checker|openapi|resolver|template [SECONDS [LIBFUZZER OPTIONS]]
+usage: fuzz/run.py checker|openapi|resolver|swagger|template [SECONDS [LIBFUZZER OPTIONS]]
 
 Seeds come from the project's tools and tests. The corpus and any findings are kept in target/fuzz/TARGET.
 To repeat a finding: FUZZ_TARGET=checker cargo run -p matimo-fuzz FILE
@@ -51,18 +51,34 @@ def descriptions() -> Iterator[str]:
                     yield f"{head}paths:\n  /a:\n    post:\n      requestBody:\n        content: {{{media}: {text}}}"
 
 
+def swagger_descriptions() -> Iterator[str]:
+    """Among all descriptions these are so few that the Swagger reader would get little of the time."""
+    yield from (text for text in descriptions() if re.search(r"(?m)^swagger:", text))
+    head = "swagger: '2.0'\nhost: shop.test\npaths:\n  /a:\n    post:\n"
+    for text in descriptions():
+        for media in re.findall(r"(?s)content: \{application/json: \{(schema:.*)\}\}$", text):
+            yield f"{head}      parameters: [{{name: b, in: body, {media}}}]\n      responses: {{200: {{{media}}}}}"
+            yield f"{head}      parameters: [{{name: f, in: formData, {media}}}, {{name: q, in: query, {media}}}]"
+
+
 def templates() -> Iterator[str]:
     for definition in definitions():
         for value in re.findall(r"(?m): '?([^'\n]*\{\w+\}[^'\n]*)", definition):
             yield re.sub(r"\{[a-z_]+\}", "{id}", value)
 
 
-SEEDS = {"checker": definitions, "openapi": descriptions, "resolver": definitions, "template": templates}
+SEEDS = {
+    "checker": definitions,
+    "openapi": descriptions,
+    "resolver": definitions,
+    "swagger": swagger_descriptions,
+    "template": templates,
+}
 
 
 def dictionary(target: str) -> str:
     """The words that the code under test knows, as keys and as values."""
-    sources = read(f"matimo-{'openapi' if target == 'openapi' else 'spec'}/src/**/*.rs")
+    sources = read(f"matimo-{'openapi' if target in ('openapi', 'swagger') else 'spec'}/src/**/*.rs")
     words = {word for source in sources for word in re.findall(r'"([\w$/+.-]{2,40})"', source, re.ASCII)}
     symbols = ["{{", "}}", "{id}", "{API_KEY}", "&a ", "*a", "<<: ", "://"]
     return "".join(f'"{word}"\n' for word in [*symbols, *sorted(words), *(f"{word}: " for word in sorted(words))])

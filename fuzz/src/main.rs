@@ -15,10 +15,10 @@ use std::sync::LazyLock;
 
 static TARGET: LazyLock<fn(&str)> = LazyLock::new(|| match std::env::var("FUZZ_TARGET").as_deref() {
     Ok("checker") => checker::run,
-    Ok("openapi") => openapi::run,
+    Ok("openapi" | "swagger") => openapi::run,
     Ok("resolver") => resolver::run,
     Ok("template") => template::run,
-    _ => panic!("set FUZZ_TARGET to checker, openapi, resolver or template"),
+    _ => panic!("set FUZZ_TARGET to checker, openapi, resolver, swagger or template"),
 });
 
 fn run(input: &[u8]) {
