@@ -91,7 +91,7 @@ fn scheme<'a>(context: &Context<'a>, name: &str) -> Result<Scheme<'a>, String> {
             (Some(place @ ("header" | "query" | "cookie")), Some(name)) => Ok(Scheme::Key { place, name }),
             _ => Err("needs a `name`, and an `in` of header, query or cookie".to_owned()),
         },
-        ("http", other) | (other, _) => Err(format!("is of the kind `{other:.40}`, which can't be expressed")),
+        ("http", other) | (other, _) => Err(format!("is of the kind `{other:.40}`, which is not supported")),
     }
 }
 
