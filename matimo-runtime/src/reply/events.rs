@@ -47,7 +47,7 @@ struct Unfinished {
     event_bytes: usize,
     line_bytes: usize,
     is_comment: bool,
-    last_byte: u8,
+    follows_cr: bool,
 }
 
 impl EventReader {
@@ -75,7 +75,7 @@ impl EventReader {
     /// The next bytes, or `None` after the last.
     pub fn push(&mut self, chunk: Option<Bytes>) -> Result<(), Fault> {
         self.is_input_closed = chunk.is_none();
-        if chunk.as_deref().unwrap_or_default().iter().any(|byte| self.unfinished.add(*byte) > self.max_bytes) {
+        if self.unfinished.add(chunk.as_deref().unwrap_or_default()) > self.max_bytes {
             return Err(Fault::Malformed(format!("has an event over the limit of {} bytes", self.max_bytes)));
         }
         // Some servers close without the blank line that ends an event. The parser holds the receiver.
@@ -141,18 +141,24 @@ impl EventReader {
 }
 
 impl Unfinished {
-    /// Counts a byte, and gives how many are held.
-    fn add(&mut self, byte: u8) -> usize {
-        match (std::mem::replace(&mut self.last_byte, byte), byte) {
-            (b'\r', b'\n') => {}
-            (_, b'\r' | b'\n') if self.line_bytes == 0 => self.event_bytes = 0,
-            (_, b'\r' | b'\n') => self.line_bytes = 0,
-            _ => {
-                self.is_comment = if self.line_bytes == 0 { byte == b':' } else { self.is_comment };
-                self.line_bytes += 1;
-                self.event_bytes += usize::from(!self.is_comment);
+    /// Counts a chunk, and gives the most bytes that were held during it.
+    fn add(&mut self, mut chunk: &[u8]) -> usize {
+        let mut most = 0;
+        while let Some(&first) = chunk.first() {
+            let length = memchr::memchr2(b'\r', b'\n', chunk).unwrap_or(chunk.len());
+            match (std::mem::replace(&mut self.follows_cr, first == b'\r'), first) {
+                (true, b'\n') => {}
+                (_, b'\r' | b'\n') if self.line_bytes == 0 => self.event_bytes = 0,
+                (_, b'\r' | b'\n') => self.line_bytes = 0,
+                _ => {
+                    self.is_comment = if self.line_bytes == 0 { first == b':' } else { self.is_comment };
+                    self.line_bytes += length;
+                    self.event_bytes += if self.is_comment { 0 } else { length };
+                }
             }
+            most = most.max(self.event_bytes).max(self.line_bytes);
+            chunk = &chunk[length.max(1)..];
         }
-        self.event_bytes.max(self.line_bytes)
+        most
     }
 }
