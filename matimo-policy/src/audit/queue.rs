@@ -18,8 +18,8 @@ const LINGER: Duration = Duration::from_millis(1);
 /// How long until they are synced, or tried again after a failure.
 const SYNC_INTERVAL: Duration = Duration::from_secs(1);
 /// A sync costs more CPU than several calls do. So once this many calls have shared one, the next
-/// waits this long for more to join it.
-const BUSY_WAITERS: usize = 3;
+/// waits this long for more to join it. With fewer callers, the wait would leave the program idle.
+const BUSY_WAITERS: usize = 100;
 const COMMIT_DELAY: Duration = Duration::from_micros(500);
 /// With this many events unwritten, calls are refused. Those under way may add as many again.
 const MAX_BACKLOG: usize = 10_000;
