@@ -1,6 +1,6 @@
 //! Times Matimo beside its peers, alternating them, and prints each ratio with its spread.
 //!
-//! `cargo run --release -p matimo-bench -- --help` lists the groups of rows.
+//! `cargo run --profile bench -p matimo-bench -- --help` lists the groups of rows.
 
 mod definitions;
 mod mcp_client;
