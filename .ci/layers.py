@@ -9,7 +9,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).parent.parent / "matimo-runtime" / "src"
 # The goal is 8,000. Lower this whenever the runtime shrinks.
-MAX_CORE_LINES = 11_800
+MAX_CORE_LINES = 11_710
 MODULE = re.compile(r"^((?:#\[.*\]\n)*)(?:pub(?:\(\w+\))? )?mod (\w+);", re.MULTILINE)
 
 
@@ -22,9 +22,13 @@ def files(file: Path, *, optional: bool) -> Iterator[Path]:
             yield from files(alone if alone.exists() else file.parent / name / "mod.rs", optional=optional)
 
 
+def without_tests(file: Path) -> str:
+    return file.read_text().split("#[cfg(test)]\nmod tests {")[0]
+
+
 def imports(file: Path) -> Iterator[str]:
     """The first name after each `crate::`, outside comments, macros' expansions and tests."""
-    code = re.sub(r"//.*", "", file.read_text().split("#[cfg(test)]\nmod tests")[0])
+    code = re.sub(r"//.*", "", without_tests(file))
     for group, name in re.findall(r"(?<![$\w])crate::(?:\{([^;]*)\};|(\w+))", code):
         yield from [name] if name else re.findall(r"(?:^|,)\s*(\w+)", re.sub(r"\{[^}]*\}", "", group))
 
@@ -44,8 +48,8 @@ def main() -> int:
         graphlib.TopologicalSorter(graph).prepare()
     except graphlib.CycleError as error:
         problems.append(f"modules import each other: {' <- '.join(error.args[1])}")
-    lines = sum(len(file.read_text().splitlines()) for file in files(root, optional=False))
-    print(f"{len(modules)} modules; {lines} lines without features")
+    lines = sum(len(without_tests(file).splitlines()) for file in files(root, optional=False))
+    print(f"{len(modules)} modules; {lines} lines without features or tests")
     if lines >= MAX_CORE_LINES:
         problems.append(f"the runtime without features must stay under {MAX_CORE_LINES} lines")
     print(*sorted(problems), sep="\n")
