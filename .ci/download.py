@@ -11,7 +11,8 @@ from pathlib import Path
 
 SECRET = b"a-long-s3cret-value"
 MASK = b"[redacted:API_KEY]"
-FILLER = bytes(range(256)) * 4096
+# With a NUL byte it would be a binary file, in which the CLI refuses to mask.
+FILLER = bytes(range(1, 256)) * 4112
 BLOCKS = 2048
 MAX_BYTES = 50_000_000
 
