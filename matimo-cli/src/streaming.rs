@@ -69,7 +69,7 @@ async fn copy(
 }
 
 fn holds_mask(chunk: &[u8]) -> bool {
-    chunk.split(|byte| *byte == b'[').skip(1).any(|rest| rest.starts_with(b"redacted:"))
+    memchr::memmem::find(chunk, b"[redacted:").is_some()
 }
 
 /// A download that failed or was interrupted must not pass for the whole file.
