@@ -20,10 +20,10 @@ struct Message {
 
 #[derive(Deserialize)]
 #[allow(dead_code, reason = "decoded like the generated type")]
-struct Sent {
+pub struct Sent {
     ok: Option<bool>,
     channel: Option<String>,
-    ts: Option<String>,
+    pub ts: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -71,7 +71,7 @@ enum State {
 
 #[derive(Deserialize)]
 #[allow(dead_code, reason = "decoded like the generated type")]
-struct User {
+pub struct User {
     id: Option<i64>,
     login: Option<String>,
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
+use super::calls::{Sent, User};
 use crate::Result;
 use crate::measure::{Unit, alternate, row, seconds};
 use crate::upstream::{self, list_issues, post_message};
@@ -29,14 +30,6 @@ struct Query {
 }
 
 #[derive(Deserialize)]
-#[allow(dead_code, reason = "decoded like the generated type")]
-struct Sent {
-    ok: Option<bool>,
-    channel: Option<String>,
-    ts: Option<String>,
-}
-
-#[derive(Deserialize)]
 struct Issues {
     issues: Option<Vec<Issue>>,
 }
@@ -49,13 +42,6 @@ struct Issue {
     body: Option<String>,
     labels: Option<Vec<String>>,
     user: Option<User>,
-}
-
-#[derive(Deserialize)]
-#[allow(dead_code, reason = "decoded like the generated type")]
-struct User {
-    id: Option<i64>,
-    login: Option<String>,
 }
 
 enum Work {
