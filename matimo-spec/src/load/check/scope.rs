@@ -87,7 +87,7 @@ impl<'a> Scope<'a> {
     /// The slot of the parameter that `item` names outright, without braces.
     pub fn parameter(&self, item: Item<'_>) -> Option<usize> {
         let name = item.word()?;
-        let slot = self.slot(name).filter(|slot| *slot < self.parameter_count);
+        let slot = self.slot(name).filter(|slot| self.is_parameter(*slot));
         if slot.is_none() && !self.findings.is_full() {
             let names = self.parameters().iter().map(|field| field.name.as_str());
             let help = match nearest(name.trim_matches(['{', '}']), names) {

@@ -1,7 +1,9 @@
 //! The keys of a provider file, and of the sections that it shares with a tool.
 
 use super::Shape::{Any, Count, Either, List, Map, Object, OneOf, Text};
-use super::{AUTHENTICATION, CREDENTIAL, ERROR_HANDLING, Key, SUCCESS_WHEN, Section, Shape, Warning, key, required};
+use super::{
+    AUTHENTICATION, CREDENTIAL, ERROR_HANDLING, Key, MAX_COUNT, SUCCESS_WHEN, Section, Shape, Warning, key, required,
+};
 
 const WORDS: Shape = Either(&[Text, List(&Text)]);
 const STATUS: Shape = Count(100, 599);
@@ -37,7 +39,7 @@ pub(in crate::load) static MCP_SERVER: Section = Section { place: "under `mcp`",
     key("env", Map(&Text), "Variables beyond the minimal environment."),
     key("cwd", Text, "The working folder."),
     key("url", Text, "In place of `command`: a Streamable HTTP endpoint."),
-    key("timeout", Count(1, u32::MAX as u64), "Milliseconds for one call, unless a tool has its own."),
+    key("timeout", Count(1, MAX_COUNT), "Milliseconds for one call, unless a tool has its own."),
     key("prefix", Text, "What `matimo import mcp` starts the tools' names with."),
 ]};
 
@@ -56,7 +58,7 @@ pub(in crate::load) static ERROR_RULE: Section = Section { place: "in an entry o
 pub(in crate::load) static WAIT: Section = Section { place: "under `wait`", parent: Some(&ERROR_RULE), keys: &[
     key("header", Text, "A header that holds seconds to wait, or a time."),
     key("after", Text, "The words in the reply that a time or a duration follows."),
-    key("ms", Count(0, u32::MAX as u64), "Milliseconds, for when the reply does not say."),
+    key("ms", Count(0, MAX_COUNT), "Milliseconds, for when the reply does not say."),
 ]};
 
 #[rustfmt::skip]
