@@ -144,7 +144,7 @@ impl Server {
     ///
     /// # Errors
     ///
-    /// Fails if a setting is not valid, or the client's handshake is not.
+    /// Fails if a setting or the client's handshake is not valid.
     pub async fn serve_stdio(self) -> Result<()> {
         let served = self.serve_standard_streams().await;
         wait_for_cleanup(CLEANUP_TIMEOUT).await;

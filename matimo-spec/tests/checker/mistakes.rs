@@ -67,7 +67,7 @@ fn each_mistake_is_reported_on_its_line_and_nothing_else_is() {
 }
 
 #[test]
-fn a_diagnostic_shows_its_place_and_its_mend() {
+fn a_diagnostic_shows_its_place_and_its_fix() {
     let report = report(
         "parameters: {channel: {type: string}}
 execution:
