@@ -60,7 +60,8 @@ def yaml_problems(matimo: str, page: Path) -> Iterator[str]:
                 write(Path(folder, name), text)
             done = subprocess.run([matimo, "check", folder], capture_output=True, text=True, check=False)
         # A fragment in the wrong place would be one unknown key, with nothing under it checked.
-        if (done.returncode == 0 and "unknown key" not in done.stderr) != is_valid:
+        passes = done.returncode == 0 and "unknown key" not in done.stderr
+        if passes != is_valid or done.returncode not in (0, 1):
             yield f"{page.relative_to(PROJECT)}: {done.stdout}{done.stderr}"
 
 

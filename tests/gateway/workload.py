@@ -102,6 +102,8 @@ class Workload:
                 await asyncio.wait([task], timeout=random.random() / 10)
                 task.cancel()
                 await asyncio.wait([task])
+                if not task.cancelled():
+                    task.result()
             else:
                 await make(call, client)
                 if call.outcome() not in ["succeeded", "over budget"]:

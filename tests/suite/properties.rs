@@ -169,7 +169,9 @@ execution: {type: http, method: POST, url: 'MOCK/{status}?key={API_KEY}', body: 
         let shown = match call().await {
             Ok(reply) => format!("{reply:?} {} {:?}", reply.raw(), reply.headers()),
             Err(error) => format!("{error} {error:?} {:?} {}", error.body(), json!(error)),
-        } + &format!("{:?}", call().dry_run().await.unwrap());
+        };
+        assert!(shown.contains("***") || shown.contains("[redacted:API_KEY]"), "seed {seed}: no echo in {shown}");
+        let shown = shown + &format!("{:?}", call().dry_run().await.unwrap());
         let in_base64 = |skipped: usize| URL_SAFE_NO_PAD.encode(&core[skipped..skipped + 9]);
         for telltale in [core.clone(), in_base64(0), in_base64(1), in_base64(2)] {
             assert!(!shown.contains(&telltale), "seed {seed}: {secret:?} in {shown}");
