@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 SOURCE = Path(__file__).parent.parent / "matimo-runtime" / "src"
-# The goal is 8,000. Lower this whenever the runtime shrinks.
-MAX_CORE_LINES = 11_710
+MAX_CORE_LINES = 8_000
 MODULE = re.compile(r"^((?:#\[.*\]\n)*)(?:pub(?:\(\w+\))? )?mod (\w+);", re.MULTILINE)
 
 
@@ -48,8 +47,8 @@ def main() -> int:
         graphlib.TopologicalSorter(graph).prepare()
     except graphlib.CycleError as error:
         problems.append(f"modules import each other: {' <- '.join(error.args[1])}")
-    lines = sum(len(without_tests(file).splitlines()) for file in files(root, optional=False))
-    print(f"{len(modules)} modules; {lines} lines without features or tests")
+    lines = sum(len(file.read_text().splitlines()) for file in files(root, optional=False))
+    print(f"{len(modules)} modules; {lines} lines without features")
     if lines >= MAX_CORE_LINES:
         problems.append(f"the runtime without features must stay under {MAX_CORE_LINES} lines")
     print(*sorted(problems), sep="\n")

@@ -110,6 +110,7 @@ pub mod rig;
 #[cfg(any(feature = "github", feature = "gmail", feature = "microsoft"))]
 mod step_reply;
 pub mod tools;
+mod type_impls;
 
 #[doc(hidden)]
 pub use matimo_macros::expand_tools as __expand_tools;
@@ -131,3 +132,12 @@ pub use matimo_runtime::*;
 #[cfg(any(feature = "redis", feature = "sqlite"))]
 #[doc(inline)]
 pub use matimo_store as store;
+
+/// What generated code uses. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use matimo_runtime::__private::*;
+    pub use matimo_types::*;
+
+    pub use crate::{__choices as choices, __newtype as newtype, __record as record, __union as union};
+}

@@ -36,6 +36,9 @@ pub(crate) fn generate<'a>(
     }
 
     let mut items = String::new();
+    for feature in definition.features() {
+        emit!(items, "__matimo::__private::require::{feature}!({:?});\n", definition.missing_feature_message(feature));
+    }
     if let Some(item) = item {
         emit!(items, "/// What `.items()` yields.\npub type Item = {};\n", item.text);
     }

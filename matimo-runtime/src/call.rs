@@ -12,7 +12,6 @@ use serde_json::Value;
 use crate::blocking;
 use crate::call_info::{Approval, CallInfo, Caller};
 use crate::client::Client;
-use crate::context::{self, Progress};
 use crate::error::{Error, ErrorCode, Result};
 use crate::pipeline::{self, Arguments, Invocation, Options};
 use crate::preview::{ApprovalRequest, Preview};
@@ -134,7 +133,8 @@ impl<O, P> Call<O, P> {
     }
 
     /// Listens to what the handler and its steps [report](crate::Context::progress).
-    pub fn on_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+    #[cfg(feature = "handlers")]
+    pub fn on_progress(self, listener: impl Fn(crate::context::Progress) + Send + Sync + 'static) -> Self {
         self.configure(|options| options.on_progress = Some(Arc::new(listener)))
     }
 
@@ -194,7 +194,8 @@ impl Tool {
     }
 }
 
-impl context::Context {
+#[cfg(feature = "handlers")]
+impl crate::context::Context {
     /// Makes another tool's call a step of this one, with the same client, credentials and
     /// approval. The client's rules decide each step by itself.
     pub fn call<O, P>(&self, call: Call<O, P>) -> Call<O, P> {

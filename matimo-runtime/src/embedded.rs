@@ -8,17 +8,17 @@ use std::sync::{Mutex, OnceLock};
 
 use matimo_spec::validate::Problem;
 use matimo_spec::{Definition, NamedType, TypeId, Types, stamp};
+use matimo_types::{Data, Decoder, Show, argument_slots, decoder, serde_decoder};
 use serde::de::DeserializeOwned;
 
 use crate::call::{Call, Paged};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Result};
+#[cfg(feature = "handlers")]
 use crate::handler::Handler;
-
 use crate::pipeline::{Arguments, Invocation};
 use crate::reply::Decoders;
 use crate::tool::Tool;
 use crate::toolset::Toolset;
-use crate::typed::{Data, Decoder, Show, argument_slots, decoder, serde_decoder};
 use crate::util::unpoisoned;
 
 const SAME_FORMAT: &str = "the generator and the runtime are of one version and share this format";
@@ -30,6 +30,7 @@ pub type TypeTable = fn(TypeId) -> Option<&'static NamedType>;
 pub struct Embedded {
     definition: &'static str,
     types: Option<TypeTable>,
+    #[cfg(feature = "handlers")]
     handler: Option<fn() -> Handler>,
     tool: OnceLock<Tool>,
 }
@@ -37,7 +38,13 @@ pub struct Embedded {
 impl Embedded {
     /// A tool from its definition's JSON.
     pub const fn new(definition: &'static str) -> Self {
-        Self { definition, types: None, handler: None, tool: OnceLock::new() }
+        Self {
+            definition,
+            types: None,
+            #[cfg(feature = "handlers")]
+            handler: None,
+            tool: OnceLock::new(),
+        }
     }
 
     /// Gives it the named types that it refers to.
@@ -47,6 +54,7 @@ impl Embedded {
     }
 
     /// Gives a function tool its handler.
+    #[cfg(feature = "handlers")]
     pub const fn with_handler(mut self, handler: fn() -> Handler) -> Self {
         self.handler = Some(handler);
         self
@@ -56,7 +64,11 @@ impl Embedded {
         let read = || {
             let mut definition: Definition = serde_json::from_str(self.definition).expect(SAME_FORMAT);
             definition.types = self.types.map(Types::lazy).unwrap_or_default();
-            Tool::from_parts(definition, self.handler.map(|make| make()))
+            #[cfg(feature = "handlers")]
+            if let Some(make) = self.handler {
+                return Tool::new(definition).handled_by(make());
+            }
+            Tool::new(definition)
         };
         self.tool.get_or_init(read).clone()
     }
@@ -151,4 +163,9 @@ impl Source {
 pub fn toolset(tools: &[&Embedded], sources: &[Source]) -> Toolset {
     sources.iter().copied().for_each(Source::warn_once_if_stale);
     Toolset::from_distinct(tools.iter().map(|tool| tool.tool()))
+}
+
+/// The error of a generated enum's `FromStr`.
+pub fn unknown_choice(text: &str, choices: &[&str]) -> Error {
+    Error::new(ErrorCode::ValidationFailed, format!("`{text}` is not one of {choices:?}"))
 }

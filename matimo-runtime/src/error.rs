@@ -144,6 +144,7 @@ pub(crate) enum Repeat {
 
 /// The question behind an [`ErrorCode::ApprovalRequired`].
 #[derive(Clone)]
+#[cfg_attr(not(feature = "handlers"), allow(dead_code))]
 pub(crate) enum Question {
     /// A handler wants the pipeline to ask, for this reason.
     Wanted(String),

@@ -14,18 +14,17 @@ mod call;
 mod call_info;
 mod cleanup;
 mod client;
+#[cfg_attr(not(feature = "handlers"), allow(dead_code, reason = "only a handler has a context"))]
 mod context;
 mod embedded;
 mod error;
 mod execute;
-mod finite_json;
-#[cfg(any(feature = "bound", feature = "functions"))]
-mod foreign_error;
+mod features;
 #[cfg(feature = "functions")]
 mod function;
+#[cfg(feature = "handlers")]
 mod handler;
 mod hooks;
-mod json_text;
 #[cfg(feature = "logging")]
 mod logging;
 #[cfg(feature = "mcp-client")]
@@ -44,6 +43,7 @@ mod rule;
 mod search;
 mod secret;
 pub mod spec;
+#[cfg(feature = "store")]
 mod store;
 #[cfg(feature = "streaming")]
 mod stream;
@@ -51,9 +51,9 @@ mod telemetry;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod tool;
+#[cfg(any(feature = "agent", feature = "bound"))]
 mod tool_options;
 mod toolset;
-mod typed;
 mod util;
 mod variables;
 
@@ -68,13 +68,17 @@ pub use call::{Call, DryRun, NotPaged, Paged};
 pub use call_info::{Approval, CallInfo, Caller, Decision, Principal};
 pub use cleanup::{CleanupGuard, spawn_cleanup, wait_for_cleanup};
 pub use client::{Client, ClientBuilder};
+#[cfg(feature = "handlers")]
 pub use context::{Context, Progress};
 pub use error::{Effect, Error, ErrorCode, Result};
+#[cfg(feature = "handlers")]
 pub use execute::Request;
+#[cfg(feature = "handlers")]
 pub use handler::HandlerFn;
 pub use hooks::{Ending, Outcome};
 #[cfg(feature = "logging")]
 pub use logging::{init_logging, init_logging_with};
+pub use matimo_types::{Binary, Nullable, Number};
 #[cfg(feature = "oauth")]
 pub use oauth::{OAuthRefresh, OAuthRefreshBuilder};
 #[cfg(feature = "paging")]
@@ -88,31 +92,32 @@ pub use rule::ToolRef;
 #[cfg(feature = "functions")]
 pub use schemars;
 pub use serde_json::{Value, json};
+#[cfg(feature = "store")]
 pub use store::{Entry, MemoryStore, Storage, Store, StoreError};
 #[cfg(feature = "streaming")]
 pub use stream::{ByteStream, Event, Events};
 pub use tool::Tool;
+#[cfg(any(feature = "agent", feature = "bound"))]
 pub use tool_options::ToolOptions;
 pub use toolset::Toolset;
-pub use typed::{Binary, Nullable, Number};
 pub use util::BoxFuture;
 
-/// What generated code and the bundled packs use. It may change in any release.
+/// What generated code and matimo's other crates use. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
     #[cfg(feature = "discover")]
     pub use inventory;
     pub use serde;
 
-    pub use crate::embedded::{Embedded, EmbeddedType, Source, paged, paged_serde, toolset};
+    pub use crate::embedded::{Embedded, EmbeddedType, Source, paged, paged_serde, toolset, unknown_choice};
+    pub use crate::features::require;
+    #[cfg(feature = "handlers")]
     pub use crate::handler::Handler;
     #[cfg(feature = "mcp-client")]
     pub use crate::mcp_endpoint::{Address, Endpoint};
     pub use crate::secret::mask_in_message;
     #[cfg(feature = "discover")]
     pub use crate::toolset::Pack;
-    pub use crate::typed::*;
-    pub use crate::{__choices as choices, __newtype as newtype, __record as record, __union as union};
 
     #[cfg(feature = "functions")]
     pub mod function {

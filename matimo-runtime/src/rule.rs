@@ -1,12 +1,12 @@
 //! Rules over one tool's typed arguments.
 
+use matimo_types::Data;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::call::Call;
 use crate::call_info::{CallInfo, Decision};
 use crate::client::ClientBuilder;
-use crate::typed::Data;
 
 /// A way to name a tool, which sets the types of its rules and stubs: a generated function has its own
 /// `Params` and `Output`, and a name has JSON.

@@ -61,6 +61,7 @@ impl Tool {
     }
 
     /// This tool, with its client, but with another definition and handler.
+    #[cfg(any(feature = "agent", feature = "handlers"))]
     pub(crate) fn changed(&self, definition: Arc<Definition>, handler: Option<Opaque>) -> Self {
         let former_names = self.names().filter(|name| *name != definition.name).map(str::to_owned).collect();
         Self::from_inner(Inner { definition, handler, former_names, ..Inner::default() }).with_client_of(self)

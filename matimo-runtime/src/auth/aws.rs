@@ -1,5 +1,6 @@
 //! AWS Signature Version 4.
 
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use aws_credential_types::Credentials;
@@ -7,25 +8,29 @@ use aws_sigv4::http_request::{
     PayloadChecksumKind, PercentEncodingMode, SignableBody, SignableRequest, SigningSettings, UriPathNormalizationMode,
 };
 use aws_sigv4::sign::v4::SigningParams;
-use matimo_spec::{AwsSigV4, Part};
+use matimo_spec::{Authentication, Definition, Part};
 use reqwest::Request;
 use reqwest::header::HeaderValue;
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::secret::Secret;
+use crate::util::unpoisoned;
 
 /// These sign the path exactly as it is sent, and want the body's digest in a header.
 const OBJECT_STORES: [&str; 4] = ["s3", "s3-object-lambda", "s3-outposts", "s3express"];
 
-/// Without its keys, which a definition may make optional, the request stays unsigned.
-pub(super) fn sign(
-    request: &mut Request,
-    signing: &AwsSigV4,
+/// Signs the request if the definition says so. The signature is a secret while it can be replayed.
+pub(crate) fn sign(
+    mut request: Request,
+    definition: &Definition,
     credentials: &[Option<Secret>],
-) -> Result<Option<Secret>> {
+    secrets: &Mutex<Vec<Secret>>,
+) -> Result<Request> {
+    let Some(Authentication::AwsSigV4(signing)) = &definition.authentication else { return Ok(request) };
     let value = |position: usize| credentials[position].as_ref().map(Secret::as_str);
     let (Some(id), Some(secret)) = (value(signing.access_key_id), value(signing.secret_access_key)) else {
-        return Ok(None);
+        // A definition may make its keys optional.
+        return Ok(request);
     };
     let region = match signing.region.0[..] {
         [Part::Credential(position)] => value(position),
@@ -56,7 +61,8 @@ pub(super) fn sign(
         value.set_sensitive(true);
         request.headers_mut().insert(header.name(), value);
     }
-    Ok(Some(Secret::from(signature).named("SIGNATURE")))
+    unpoisoned(secrets.lock()).push(Secret::from(signature).named("SIGNATURE"));
+    Ok(request)
 }
 
 fn unsignable(problem: impl std::fmt::Display) -> Error {

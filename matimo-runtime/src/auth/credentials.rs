@@ -132,6 +132,7 @@ impl Credentials {
     }
 
     /// Keeps only the secrets that are too long to stand in ordinary data by chance.
+    #[cfg(feature = "handlers")]
     pub fn forget_short_secrets(&mut self) {
         self.secrets.retain(|secret| secret.as_str().len() >= 16);
     }

@@ -23,6 +23,7 @@ impl Given {
     }
 
     /// These, and those of `inherited` that they don't replace.
+    #[cfg(feature = "handlers")]
     pub fn over(&self, inherited: Option<&Self>) -> Self {
         Self(self.0.iter().chain(inherited.iter().flat_map(|given| &given.0)).cloned().collect())
     }

@@ -2,17 +2,15 @@
 //! and then from its OAuth server.
 
 #[cfg(feature = "aws")]
-mod aws;
+pub(crate) mod aws;
 mod credentials;
 mod lookup;
 #[cfg(feature = "oauth")]
 pub(crate) mod oauth;
 mod search;
-mod signing;
 mod source;
 
 pub(crate) use credentials::Credentials;
 pub(crate) use lookup::{Given, Lookup};
 pub(crate) use search::statuses;
-pub(crate) use signing::{is_signed, sign};
 pub use source::{CredentialRequest, CredentialSource, CredentialStatus};

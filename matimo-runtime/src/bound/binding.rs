@@ -72,7 +72,7 @@ impl Spec {
             let name = definition.name.clone();
             let contract = Contract::new(&name, endpoint)?;
             let handler = handler(contract, endpoint.name(self).to_owned(), fingerprint.clone(), start.clone());
-            if tools.insert(name.clone(), Tool::from_parts(definition, Some(handler))).is_some() {
+            if tools.insert(name.clone(), Tool::new(definition).handled_by(handler)).is_some() {
                 return Err(invalid(format!("the spec `{}` has two tools named `{name}`", self.name)));
             }
         }

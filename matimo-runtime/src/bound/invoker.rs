@@ -3,14 +3,15 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
+use matimo_types::finite_json;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::context::Context;
 use crate::error::Result;
+use crate::handler::foreign_error;
 use crate::handler::{Async, Blocking, HandlerFn};
 use crate::util::BoxFuture;
-use crate::{finite_json, foreign_error};
 
 /// A whole call, which is valid and approved.
 #[derive(Clone, Debug)]
@@ -41,7 +42,7 @@ pub trait Invoker<Kind>: Send + Sync + 'static {
 }
 
 fn finish(returned: Result<impl Serialize, impl Display + 'static>, context: &Context) -> Result<String> {
-    finite_json::to_string(&returned.map_err(|error| foreign_error::adopt(&error, context))?)
+    Ok(finite_json::to_string(&returned.map_err(|error| foreign_error::adopt(&error, context))?)?)
 }
 
 impl<F, O: Serialize, E: Display + 'static> Invoker<(Invocation, Blocking)> for F

@@ -1,7 +1,6 @@
 //! Configuring a client.
 
 use std::any::{Any, TypeId};
-use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 
@@ -14,7 +13,6 @@ use crate::call_info::{Approval, CallInfo, Decision, Principal};
 use crate::error::Result;
 use crate::hooks::Outcome;
 use crate::preview::ApprovalRequest;
-use crate::store::{Storage, Store};
 
 impl Client {
     /// Starts configuring a client.
@@ -26,9 +24,7 @@ impl Client {
 /// Configures a [`Client`].
 #[derive(Default)]
 #[must_use]
-pub struct ClientBuilder(pub(crate) Config, VecDeque<BuildStep>);
-
-type BuildStep = Box<dyn FnOnce(ClientBuilder, &Storage) -> Result<ClientBuilder> + Send + Sync>;
+pub struct ClientBuilder(pub(crate) Config);
 
 impl ClientBuilder {
     /// Supplies a credential, ahead of any source and the environment.
@@ -131,27 +127,12 @@ impl ClientBuilder {
         self
     }
 
-    /// Runs `step` during [`build`](Self::build), to add hooks that need the client's final store.
-    pub fn on_build(mut self, step: impl FnOnce(Self, &Storage) -> Result<Self> + Send + Sync + 'static) -> Self {
-        self.1.push_back(Box::new(step));
-        self
-    }
-
     /// Offers agents only the tools for which `filter` is true. Code can still call the others.
     pub fn offer_if(
         mut self,
         filter: impl Fn(Option<&Principal>, &Definition) -> bool + Send + Sync + 'static,
     ) -> Self {
         self.0.hooks.offer_filters.push(Box::new(filter));
-        self
-    }
-
-    /// Keeps rate limits, budgets, approvals and tokens here instead of in this client's own memory,
-    /// so that several clients or processes share them.
-    pub fn store(mut self, store: impl Store) -> Self {
-        self.0.storage = Storage::new(store);
-        #[cfg(feature = "oauth")]
-        self.0.tokens.note_shared_store();
         self
     }
 
@@ -192,7 +173,8 @@ impl ClientBuilder {
     /// # Errors
     /// `INVALID_PARAMETER` if a base URL is not an HTTP URL, or reqwest refuses the [`http`](Self::http) settings.
     pub fn build(mut self) -> Result<Client> {
-        while let Some(step) = self.1.pop_front() {
+        #[cfg(feature = "store")]
+        while let Some(step) = self.0.build_steps.pop_front() {
             let storage = self.0.storage.clone();
             self = step(self, &storage)?;
         }

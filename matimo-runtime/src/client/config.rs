@@ -12,7 +12,6 @@ use crate::hooks::Hooks;
 use crate::preview::Preview;
 use crate::reply::Output;
 use crate::secret::Secret;
-use crate::store::Storage;
 use crate::tool::Opaque;
 
 /// Answers every call, in place of the network, a program or a handler.
@@ -31,7 +30,10 @@ pub(crate) struct Config {
     pub hooks: Hooks,
     pub handlers: HashMap<String, Opaque>,
     pub network: Network,
-    pub storage: Storage,
+    #[cfg(feature = "store")]
+    pub storage: crate::store::Storage,
+    #[cfg(feature = "store")]
+    pub build_steps: std::collections::VecDeque<super::store::BuildStep>,
     #[cfg(feature = "oauth")]
     pub tokens: crate::auth::oauth::TokenSettings,
     pub stub: Option<Stub>,

@@ -3,18 +3,11 @@
 use std::any::{Any, TypeId};
 use std::fmt;
 use std::sync::{Arc, LazyLock, RwLock};
-use std::time::Duration;
-
-use matimo_spec::DEFAULT_TIMEOUT_MS;
 
 use super::config::Config;
 use crate::auth::{self, CredentialStatus, Given, Lookup};
 use crate::call_info::Principal;
-use crate::error::{Error, ErrorCode, Result};
-use crate::execute::{self, Exchange, Request};
-use crate::reply::Response;
-use crate::secret::Redactor;
-use crate::store::Storage;
+use crate::error::Result;
 use crate::tool::Tool;
 use crate::util::unpoisoned;
 
@@ -85,7 +78,8 @@ impl Client {
     }
 
     /// The client's [store](crate::ClientBuilder::store).
-    pub fn storage(&self) -> &Storage {
+    #[cfg(feature = "store")]
+    pub fn storage(&self) -> &crate::store::Storage {
         &self.config().storage
     }
 
@@ -105,19 +99,6 @@ impl Client {
     /// A credential source's error, or `AUTH_FAILED` for a value that is empty or not UTF-8.
     pub async fn credential_status(&self, tool: &Tool) -> Result<Vec<CredentialStatus>> {
         auth::statuses(&self.lookup(tool, &Given::default())).await
-    }
-
-    /// Sends a request that belongs to no call, such as one for an issuer's keys, with this client's
-    /// HTTP settings and base URLs. No rule or hook sees it.
-    ///
-    /// # Errors
-    /// As for an HTTP tool, with a timeout of 30 s.
-    pub async fn send(&self, request: Request) -> Result<Response> {
-        let (timeout, _room) = (Duration::from_millis(DEFAULT_TIMEOUT_MS), execute::wait_for_room(1).await);
-        let sent = request.send(Exchange::new(&self.config().network, Redactor::for_errors(&[]), timeout));
-        let timed_out =
-            |_| Error::new(ErrorCode::Timeout, format!("the request timed out after {DEFAULT_TIMEOUT_MS} ms"));
-        Response::without_tool(tokio::time::timeout(timeout, sent).await.map_err(timed_out)??, Vec::new())
     }
 
     /// Where a call that was `given` these credentials looks for the tool's.

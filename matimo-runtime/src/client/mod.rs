@@ -3,6 +3,8 @@
 mod builder;
 mod config;
 mod handle;
+#[cfg(feature = "store")]
+mod store;
 
 pub use builder::ClientBuilder;
 pub use handle::Client;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use hyper_util::client::proxy::matcher::Matcher;
 use matimo_spec::Definition;
+use matimo_types::Decoder;
 use reqwest::header::{
     ACCEPT_ENCODING, AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION, RANGE,
     TRANSFER_ENCODING,
@@ -24,7 +25,6 @@ use crate::render::{basic_header, basic_token};
 use crate::reply::Output;
 use crate::secret::Redactor;
 use crate::telemetry;
-use crate::typed::Decoder;
 use crate::util::BoxFuture;
 
 const MAX_REDIRECTS: usize = 5;

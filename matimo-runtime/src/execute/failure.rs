@@ -1,12 +1,12 @@
 //! Turning failed HTTP exchanges into errors.
 
 use matimo_spec::{Definition, SuccessWhen};
+use matimo_types::json_text;
 use reqwest::header::LOCATION;
 use serde_json::Value;
 
 use super::verdict::{FailedReply, Verdict};
 use crate::error::{Effect, Error, ErrorCode, Repeat, Result, shortened};
-use crate::json_text;
 use crate::reply::Output;
 use crate::secret::Redactor;
 

@@ -2,17 +2,20 @@
 
 mod address;
 mod capacity;
+#[cfg(feature = "commands")]
 pub(crate) mod command;
 mod connect;
 #[cfg(feature = "mcp-client")]
 mod connections;
 mod exchange;
 mod failure;
+#[cfg(feature = "commands")]
 mod group;
 mod network;
 mod pool;
 mod public_address;
 mod receive;
+#[cfg(feature = "handlers")]
 mod request;
 mod retry;
 mod send;
@@ -23,5 +26,6 @@ pub(crate) use capacity::wait_for_room;
 pub use connections::Connections;
 pub(crate) use exchange::{Exchange, KeepsOpen, Outgoing, Signer};
 pub(crate) use network::Network;
+#[cfg(feature = "handlers")]
 pub use request::Request;
 pub(crate) use retry::retry_delay;

@@ -9,6 +9,7 @@ use std::{io, mem};
 use async_compression::tokio::bufread::{GzipDecoder, ZlibDecoder};
 use bytes::{Bytes, BytesMut};
 use futures_util::{StreamExt, stream};
+use matimo_types::Decoder;
 use reqwest::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap};
 use reqwest::{Response, StatusCode};
 use tokio::io::{AsyncRead, AsyncReadExt};
@@ -18,7 +19,6 @@ use url::Url;
 use super::send::network_error;
 use crate::error::{Effect, Error, ErrorCode, Result};
 use crate::reply::{Body, Output};
-use crate::typed::Decoder;
 
 /// The codings that [`BodyReader`] can undo.
 pub(super) const CODINGS: &str = "gzip, deflate";

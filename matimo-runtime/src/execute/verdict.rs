@@ -4,9 +4,8 @@ use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use matimo_spec::{ErrorRule, Failure};
+use matimo_types::json_text;
 use reqwest::header::{HeaderMap, RETRY_AFTER};
-
-use crate::json_text;
 
 /// Widespread wordings, for a tool whose definition and provider file give none.
 static COMMON_RULES: LazyLock<Vec<ErrorRule>> =

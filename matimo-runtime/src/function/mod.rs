@@ -37,7 +37,7 @@ impl Function {
     pub fn into_tool<Kind>(self, handler: impl HandlerFn<Value, String, Kind>) -> Tool {
         let handler = Arc::new(handler);
         let start = move |arguments, context| handler.clone().start(arguments, context);
-        Tool::from_parts(self.into_definition(), Some(Handler(Arc::new(start))))
+        Tool::new(self.into_definition()).handled_by(Handler(Arc::new(start)))
     }
 
     fn into_definition(self) -> Definition {

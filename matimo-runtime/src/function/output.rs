@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 
 use matimo_spec::{Kind, Schema, Types};
+use matimo_types::finite_json;
 use schemars::JsonSchema;
 use schemars::generate::Contract;
 use serde::Serialize;
@@ -11,7 +12,7 @@ use serde::Serialize;
 use super::schema;
 use crate::context::Context;
 use crate::error::Result;
-use crate::{finite_json, foreign_error};
+use crate::handler::foreign_error;
 
 /// A type that a tool function may return, alone or in a `Result`.
 #[diagnostic::on_unimplemented(
@@ -39,7 +40,7 @@ impl<T: Serialize + JsonSchema> Output for T {
     }
 
     fn encode(&self) -> Result<String> {
-        finite_json::to_string(self)
+        Ok(finite_json::to_string(self)?)
     }
 }
 

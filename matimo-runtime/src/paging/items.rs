@@ -1,9 +1,9 @@
 //! Finding a page's items, and telling an empty page from a reply that is no page.
 
 use matimo_spec::pointer_keys;
+use matimo_types::json_text;
 
 use crate::error::Result;
-use crate::json_text;
 use crate::reply::{Body, Reply};
 
 /// The items of a page that were not on the page before.

@@ -5,11 +5,11 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use matimo_spec::{Execution, Field, Kind, NextPage as Source, Pagination, QueryPair, validate};
+use matimo_types::json_text;
 use serde_json::{Map, Value};
 use url::Url;
 
 use super::{items, link};
-use crate::json_text;
 use crate::reply::Reply;
 
 /// Words in the names of parameters that may start a listing somewhere past its beginning.

@@ -5,10 +5,10 @@ use std::hash::{BuildHasher, Hash};
 use std::task::{Context, Poll, ready};
 
 use matimo_spec::NextPage as Source;
+use matimo_types::json_text;
 
 use super::page::{Page, Step};
 use crate::error::{Error, Result};
-use crate::json_text;
 use crate::pipeline::{self, Arguments, Invocation};
 use crate::reply::{PagePlace, Reply};
 use crate::util::BoxFuture;

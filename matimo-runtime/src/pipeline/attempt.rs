@@ -1,25 +1,18 @@
 //! Sending a request, running a command or calling a handler, and trying again.
 
-use std::panic::AssertUnwindSafe;
 use std::pin::pin;
 use std::sync::Mutex;
-use std::sync::atomic::Ordering;
-use std::time::Instant;
 
-use futures_util::FutureExt;
-use matimo_spec::{Execution, Http, validate};
+use matimo_spec::{Authentication, Execution, Http};
 use reqwest::header::{HeaderName, HeaderValue};
 
 use super::job::{Job, Setup};
-use crate::auth::{self, Credentials};
-use crate::context::{self, Context, Review};
-use crate::error::{Effect, Error, ErrorCode, Question, Repeat, Result};
-use crate::execute::{self, Exchange, Outgoing, Signer, command};
-use crate::handler::Handler;
+use crate::context::Review;
+use crate::error::{Effect, Error, ErrorCode, Question, Result};
+use crate::execute::{self, Exchange, Outgoing, Signer};
 use crate::render;
 use crate::reply::Output;
 use crate::secret::Secret;
-use crate::store::rate_limit;
 use crate::util::unpoisoned;
 
 impl Job {
@@ -81,25 +74,32 @@ impl Job {
         let tool = self.setup.tool.clone();
         match &tool.definition().execution {
             Execution::Http(http) => self.send_request(http).await,
+            #[cfg(feature = "commands")]
             Execution::Command(template) => {
                 let line = render::command(template, &self.values(false))?;
                 self.wait_for_rate_limit().await?;
                 self.record.begin_attempt();
                 let (timeout, redactor) = (self.setup.timeout(), self.credentials.redactor());
-                Box::pin(command::run(line, timeout, redactor, command::without_final_line_end)).await
+                Box::pin(execute::command::run(line, timeout, redactor, execute::command::without_final_line_end)).await
             }
+            #[cfg(feature = "handlers")]
             Execution::Function { .. } | Execution::Mcp(_) => {
                 self.wait_for_rate_limit().await?;
                 self.record.begin_attempt();
                 Box::pin(self.call_handler()).await
             }
+            #[cfg(not(all(feature = "commands", feature = "handlers")))]
+            _ => unreachable!("`features::check` refuses the tool"),
         }
     }
 
     async fn wait_for_rate_limit(&self) -> Result<()> {
-        let Setup { tool, client, call, .. } = &self.setup;
-        let Some(limit) = &tool.definition().rate_limit else { return Ok(()) };
-        Box::pin(rate_limit::wait(client.storage(), call, limit, self.setup.timeout())).await
+        #[cfg(feature = "store")]
+        if let Some(limit) = &self.setup.tool.definition().rate_limit {
+            let Setup { client, call, .. } = &self.setup;
+            Box::pin(crate::store::rate_limit::wait(client.storage(), call, limit, self.setup.timeout())).await?;
+        }
+        Ok(())
     }
 
     async fn send_request(&mut self, http: &Http) -> Result<Output> {
@@ -110,20 +110,23 @@ impl Job {
         let (Setup { tool, client, call, .. }, signatures) = (&self.setup, Mutex::default());
         let config = client.config();
         let outcome = {
-            let (definition, values, signatures) = (tool.definition(), self.credentials.values(), &signatures);
-            // A definition's signature comes last, so that it covers what the hooks add.
+            let (definition, signatures) = (tool.definition(), &signatures);
+            #[cfg(feature = "aws")]
+            let values = self.credentials.values();
             let sign: &Signer<'_> = &move |request| {
                 Box::pin(async move {
-                    let mut request = config.hooks.sign(call, request, signatures).await?;
-                    let signature = auth::sign(&mut request, definition, values)?;
-                    unpoisoned(signatures.lock()).extend(signature);
+                    let request = config.hooks.sign(call, request, signatures).await?;
+                    // A definition's signature comes last, so that it covers what the hooks add.
+                    #[cfg(feature = "aws")]
+                    let request = crate::auth::aws::sign(request, definition, values, signatures)?;
                     Ok(request)
                 })
             };
+            let is_signed = matches!(definition.authentication, Some(Authentication::AwsSigV4(_)));
             let exchange = Exchange {
-                definition: Some(tool.definition()),
-                signer: (!config.hooks.signers.is_empty() || auth::is_signed(definition)).then_some(sign),
-                is_repeatable: tool.definition().is_repeatable(),
+                definition: Some(definition),
+                signer: (!config.hooks.signers.is_empty() || is_signed).then_some(sign),
+                is_repeatable: definition.is_repeatable(),
                 retries,
                 keeps_open: self.setup.options.keeps_open,
                 decoder: self.setup.options.decoders.output,
@@ -158,79 +161,13 @@ impl Job {
         }
         Ok(Outgoing { method, target, headers, body: body.map(Into::into) })
     }
-
-    pub async fn call_handler(&mut self) -> Result<Output> {
-        let Setup { tool, client, call, options } = &self.setup;
-        let handler = Handler::find(tool, client)?;
-        let arguments = validate::object(&tool.definition().parameters, call.slots().iter().cloned());
-        let context = Context(
-            context::Inner {
-                tool: tool.clone(),
-                client: client.clone(),
-                call: call.clone(),
-                given: options.credentials.over(self.setup.lookup().on_parent),
-                credentials: self.credentials.clone(),
-                review: self.review.clone(),
-                approver: options.approver.clone(),
-                on_progress: options.on_progress.clone().or_else(|| options.parent.as_ref()?.0.on_progress.clone()),
-                timeout: self.setup.timeout(),
-                started: Instant::now(),
-                state: Default::default(),
-            }
-            .into(),
-        );
-        let running = Running { context: context.clone(), credentials: &mut self.credentials };
-        let start = AssertUnwindSafe(async { handler.0(arguments, context.clone()).await }).catch_unwind();
-        let outcome = tokio::time::timeout(context.timeout(), Context::enter(Some(context.clone()), start)).await;
-        drop(running);
-        let error = match outcome {
-            Ok(Ok(Ok(json))) => {
-                if context.0.state.is_stored_data.load(Ordering::Relaxed) {
-                    self.credentials.forget_short_secrets();
-                }
-                return Ok(Output::json(json));
-            }
-            Ok(Ok(Err(error)))
-                if matches!(error.0.question.as_deref(), Some(Question::Wanted(_)))
-                    && context.0.state.is_unrepeatable.load(Ordering::Relaxed) =>
-            {
-                let message = format!("the handler of `{}` asked for approval after a step that wrote", tool.name());
-                Error::new(ErrorCode::InvalidSchema, message)
-            }
-            Ok(Ok(Err(error))) => error,
-            Ok(Err(panic)) => {
-                let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-                let message = format!("the handler of `{}` panicked: {}", tool.name(), message.unwrap_or("no message"));
-                Error::failed(message).with_effect(Effect::Unknown)
-            }
-            Err(_) => self.setup.timed_out(),
-        };
-        // One step did not run, but earlier ones may have.
-        let error = if error.0.repeat == Repeat::Safely { error.retryable() } else { error };
-        let is_partly_done = context.0.state.has_written.load(Ordering::Relaxed) && error.effect() == Effect::None;
-        Err(if is_partly_done { error.with_effect(Effect::Unknown) } else { error })
-    }
 }
 
 impl Setup {
-    fn timed_out(&self) -> Error {
+    pub fn timed_out(&self) -> Error {
         Error::new(
             ErrorCode::Timeout,
             format!("`{}` timed out after {} ms", self.tool.name(), self.timeout().as_millis()),
         )
-    }
-}
-
-/// However the attempt ends, the handler is told, and the secrets of its steps are remembered.
-struct Running<'a> {
-    context: Context,
-    credentials: &'a mut Credentials,
-}
-
-impl Drop for Running<'_> {
-    fn drop(&mut self) {
-        let state = &self.context.0.state;
-        state.cancelled.store(true, Ordering::Relaxed);
-        self.credentials.keep_secrets(unpoisoned(state.step_secrets.lock()).clone());
     }
 }

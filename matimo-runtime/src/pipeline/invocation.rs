@@ -9,7 +9,7 @@ use crate::approval::Approver;
 use crate::auth::Given;
 use crate::call_info::{Approval, Caller};
 use crate::client::Client;
-use crate::context::{Context, ProgressListener};
+use crate::context::Context;
 use crate::error::Result;
 use crate::execute::KeepsOpen;
 use crate::preview::ApprovalRequest;
@@ -45,7 +45,8 @@ pub(crate) struct Options {
     /// What that answer was given to.
     pub shown: Option<Arc<ApprovalRequest>>,
     pub approver: Option<Approver>,
-    pub on_progress: Option<ProgressListener>,
+    #[cfg(feature = "handlers")]
+    pub on_progress: Option<crate::context::ProgressListener>,
     pub idempotency_key: Option<String>,
     /// What is called by name may be shown to a model, so echoed secrets are removed from it.
     pub redact_reply: bool,

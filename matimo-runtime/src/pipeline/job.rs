@@ -82,6 +82,9 @@ impl Job {
                 };
                 Ok(request.preview(http, url))
             }
+            #[cfg(not(feature = "commands"))]
+            Execution::Command(_) => unreachable!("`features::check` refuses the tool"),
+            #[cfg(feature = "commands")]
             Execution::Command(template) => {
                 let render::CommandLine { argv, cwd, env } = render::command(template, &values)?;
                 Ok(Preview::Command { argv, cwd, env: env.into_iter().collect() })

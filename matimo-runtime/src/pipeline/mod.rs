@@ -6,6 +6,8 @@ mod attempt;
 #[cfg(feature = "streaming")]
 mod download;
 mod ending;
+#[cfg(feature = "handlers")]
+mod handling;
 mod invocation;
 mod job;
 mod review;

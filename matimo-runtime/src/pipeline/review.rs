@@ -52,7 +52,10 @@ impl Job {
             tracing::info!(reason, "approved in advance by the environment");
             return self.accept(approval, None);
         }
+        #[cfg(feature = "handlers")]
         let description = self.describe().await?;
+        #[cfg(not(feature = "handlers"))]
+        let description = None;
         let Setup { call, options, .. } = &self.setup;
         let request = ApprovalRequest {
             id: call.id().to_owned(),
@@ -94,23 +97,5 @@ impl Job {
         let reason = approval.reason().map(|reason| format!(": {reason}")).unwrap_or_default();
         let message = format!("the call to `{}` was not approved{reason}", self.setup.tool.name());
         Err(Error::new(ErrorCode::ApprovalDenied, message))
-    }
-
-    /// What the handler says that it would do, if it is one that confirms.
-    async fn describe(&mut self) -> Result<Option<String>> {
-        if !self.setup.tool.definition().handler_confirms || self.setup.client.config().stub.is_some() {
-            return Ok(None);
-        }
-        self.fetch_secrets().await?;
-        self.review = Review::Describing;
-        let outcome = self.call_handler().await;
-        self.review = Review::Unapproved;
-        // A result is for approved calls only, so one that comes now is thrown away.
-        let Err(error) = outcome else { return Ok(None) };
-        match error.0.question.as_deref() {
-            Some(Question::Described(description)) => Ok(Some(description.clone())),
-            Some(Question::Wanted(_)) => Ok(None),
-            _ => Err(error.with_effect(Effect::None)),
-        }
     }
 }

@@ -10,7 +10,6 @@ use super::job::{Job, Setup};
 use crate::call_info::CallInfo;
 use crate::context::Context;
 use crate::error::{Effect, Result};
-use crate::handler::Handler;
 use crate::preview::Preview;
 use crate::reply::{Output, Reply};
 
@@ -79,9 +78,10 @@ impl Job {
 
     /// Finds what would stop the call in any case, before anyone is asked to approve it.
     fn check_runnable(&self) -> Result<()> {
-        let Setup { tool, client, options, .. } = &self.setup;
-        if tool.definition().execution.needs_handler() && client.config().stub.is_none() {
-            Handler::find(tool, client)?;
+        let Setup { tool, options, .. } = &self.setup;
+        #[cfg(feature = "handlers")]
+        if tool.definition().execution.needs_handler() && self.setup.client.config().stub.is_none() {
+            crate::handler::Handler::find(tool, &self.setup.client)?;
         }
         match &options.parent {
             Some(parent) if !tool.definition().read_only => parent.permit_write(&format!("the step `{}`", tool.name())),

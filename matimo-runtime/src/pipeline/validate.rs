@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::invocation::Arguments;
 use super::job::Job;
 use crate::error::{Error, ErrorCode, Result};
-use crate::{render, secret};
+use crate::{features, render, secret};
 
 /// The most text that the arguments of one call may hold.
 pub const MAX_ARGUMENT_BYTES: usize = 100 << 20;
@@ -15,6 +15,7 @@ impl Job {
     /// Settings are fetched here, since one may stand in for an argument that a rule must see.
     pub async fn validate(&mut self, arguments: Arguments) -> Result<()> {
         let definition = self.setup.tool.definition();
+        features::check(definition)?;
         let mut slots = valid_slots(definition, arguments)?;
         self.credentials.fetch(&self.setup.lookup(), true).await?;
         for (slot, field) in slots.iter_mut().zip(&definition.parameters) {

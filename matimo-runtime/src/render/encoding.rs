@@ -4,8 +4,8 @@ use matimo_spec::{Definition, EncodingFormat, Execution, Field};
 use serde::Serializer;
 use serde_json::Value;
 
+use super::Values;
 use super::pairs::Pairs;
-use super::{Values, mail};
 use crate::error::Result;
 
 /// The value of each encoding whose target the caller left out, by slot.
@@ -24,7 +24,10 @@ pub(crate) fn encode(definition: &Definition, slots: &[Option<Value>]) -> Result
         let text = match encoding.format {
             EncodingFormat::JsonCompact => json_compact(&sources)?,
             EncodingFormat::UrlEncoded => url_encoded(&sources),
-            EncodingFormat::MimeRfc2822Base64url => mail::message(&sources)?,
+            #[cfg(feature = "mail")]
+            EncodingFormat::MimeRfc2822Base64url => super::mail::message(&sources)?,
+            #[cfg(not(feature = "mail"))]
+            EncodingFormat::MimeRfc2822Base64url => unreachable!("`features::check` refuses the tool"),
         };
         encoded.push((encoding.target, text.into()));
     }

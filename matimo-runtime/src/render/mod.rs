@@ -2,10 +2,14 @@
 
 mod address;
 mod body;
+#[cfg(feature = "commands")]
 mod command;
 mod cookies;
 mod encoding;
+#[cfg(feature = "mail")]
 mod mail;
+#[cfg(feature = "multipart")]
+mod multipart;
 mod pairs;
 mod request;
 mod style;
@@ -16,9 +20,12 @@ use matimo_spec::{Definition, Field, Part, Style, Template};
 use serde_json::Value;
 
 pub(crate) use address::with_credential_pairs;
+#[cfg(feature = "commands")]
 pub(crate) use command::{CommandLine, command};
 pub(crate) use encoding::encode;
-pub(crate) use request::{Request, basic_header, basic_token, http_method, request};
+#[cfg(feature = "handlers")]
+pub(crate) use request::http_method;
+pub(crate) use request::{Request, basic_header, basic_token, request};
 
 use crate::error::{Error, Result};
 use crate::secret::{MASK, Secret, shown_setting};

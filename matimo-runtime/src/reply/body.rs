@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use matimo_types::json_text;
 
 use super::media_type::MediaType;
-use crate::json_text;
 use crate::secret::Redactor;
 
 pub(crate) enum Body {

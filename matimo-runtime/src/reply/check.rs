@@ -2,12 +2,12 @@
 
 use encoding_rs::Encoding;
 use matimo_spec::{Definition, Kind};
+use matimo_types::json_text;
 use reqwest::header::{CONTENT_ENCODING, HeaderMap};
 use serde::de::IgnoredAny;
 
 use super::body::Body;
 use super::media_type::MediaType;
-use crate::json_text;
 
 pub(crate) const NOT_EVENTS: &str = "is not a stream of server-sent events";
 const PARTIAL_CONTENT: u16 = 206;
@@ -27,9 +27,6 @@ pub(super) fn problem(status: u16, headers: &HeaderMap, body: &Body, definition:
     match body {
         // A range of a document is not a document.
         _ if status == PARTIAL_CONTENT => None,
-        Body::Text { .. } if definition.events().is_some() && media().is_event_stream() => {
-            Some("is server-sent events, which need the feature `streaming`".to_owned())
-        }
         // A mock gives the array itself.
         _ if definition.events().is_some() && !body.raw().starts_with('[') => Some(NOT_EVENTS.to_owned()),
         Body::Json(json) if declared.is_some() && definition.describes_stdout() => {

@@ -8,9 +8,8 @@ use bytes::Bytes;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{FutureExt, StreamExt};
 use matimo_spec::{Definition, EventStream, Kind};
+use matimo_types::json_text;
 use sse_stream::{Sse, SseByteStream};
-
-use crate::json_text;
 
 /// An event whose data is JSON text.
 pub(crate) struct RawEvent {

@@ -27,6 +27,7 @@ impl MediaType {
         Self::parse(headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()))
     }
 
+    #[cfg(feature = "streaming")]
     pub fn is_event_stream(&self) -> bool {
         self.essence == "text/event-stream"
     }

@@ -6,8 +6,12 @@ pub(crate) mod check;
 pub(crate) mod events;
 mod media_type;
 mod output;
+#[cfg(feature = "paging")]
+mod paged;
 mod received;
 mod response;
+#[cfg(feature = "streaming")]
+mod streamed;
 mod typed;
 
 pub(crate) use body::Body;
@@ -15,8 +19,8 @@ pub(crate) use body::Body;
 pub(crate) use media_type::MediaType;
 pub(crate) use output::Output;
 #[cfg(feature = "agent")]
-pub(crate) use received::Continuation;
+pub(crate) use paged::Continuation;
 #[cfg(feature = "paging")]
-pub(crate) use received::PagePlace;
+pub(crate) use paged::PagePlace;
 pub(crate) use received::{Decoders, Reply};
 pub use response::Response;

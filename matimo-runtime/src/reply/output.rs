@@ -2,11 +2,11 @@
 
 use bytes::Bytes;
 use futures_util::stream::BoxStream;
+use matimo_types::Decoded;
 use reqwest::header::HeaderMap;
 
 use super::body::Body;
 use crate::error::Result;
-use crate::typed::Decoded;
 
 pub(crate) struct Output {
     pub status: u16,
@@ -23,6 +23,7 @@ pub(crate) struct Output {
 
 impl Output {
     /// The output of a command or handler, which has no status of its own.
+    #[cfg(any(feature = "commands", feature = "handlers", feature = "testing"))]
     pub fn json(json: String) -> Self {
         Self { status: 200, headers: HeaderMap::new(), body: Body::Json(json), url: None, unread: None, decoded: None }
     }

@@ -6,45 +6,21 @@ use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use matimo_spec::Kind;
+use matimo_types::{Binary, Decoded, Decoder, json_text};
 use reqwest::header::{HeaderMap, HeaderValue};
 use serde_json::Value;
 
 use super::body::Body;
 use super::check;
 use super::output::Output;
-#[cfg(feature = "streaming")]
-use super::{events, media_type::MediaType};
 use crate::error::{Effect, Error};
-use crate::json_text;
 use crate::secret::{MASK, Redactor, Secret};
 use crate::tool::Tool;
-use crate::typed::{Binary, Decoded, Decoder};
 
 /// How many bytes of a reply a model is shown, unless the definition has a `max_response_size`.
 const DEFAULT_MAX_RESPONSE_SIZE: usize = 256 << 10;
 
 pub(super) const IS_A_T: &str = "a call decodes the type that it returns";
-
-/// Where a page stands in its listing, which the page alone may not show.
-#[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "paging"), allow(dead_code))]
-pub(crate) struct PagePlace {
-    pub items_before: Option<u64>,
-    /// How many of its first items were on the page before.
-    pub repeated_items: usize,
-    /// The listing is whole with this page.
-    pub is_last: bool,
-}
-
-/// The part of a call's result that a model has asked for, having seen what comes before it.
-#[derive(Clone, Default)]
-#[cfg_attr(not(feature = "agent"), allow(dead_code))]
-pub(crate) struct Continuation {
-    /// How many links to a next page were followed.
-    pub pages: usize,
-    /// The index at each level of the JSON, and last perhaps in a string, where the part starts.
-    pub position: Vec<usize>,
-}
 
 impl Tool {
     /// How many bytes of compact JSON a model is shown of this tool's reply. A handler that stays
@@ -81,8 +57,10 @@ pub(crate) struct Reply {
     /// The arguments, kept only for a paged tool.
     pub slots: Vec<Option<Value>>,
     /// Set for a page that was reached through the ones before it.
-    pub place: Option<PagePlace>,
-    pub continuation: Continuation,
+    #[cfg(feature = "paging")]
+    pub place: Option<super::paged::PagePlace>,
+    #[cfg(feature = "paging")]
+    pub continuation: super::paged::Continuation,
     /// The call required approval, and got it.
     pub was_approved: bool,
     pub decoders: Decoders,
@@ -103,8 +81,10 @@ impl Reply {
             url,
             tool,
             slots,
+            #[cfg(feature = "paging")]
             place: None,
-            continuation: Continuation::default(),
+            #[cfg(feature = "paging")]
+            continuation: Default::default(),
             was_approved: false,
             decoders: Decoders::default(),
             secrets,
@@ -116,13 +96,8 @@ impl Reply {
     /// The reply, unless it only passes for a success.
     pub fn checked(self) -> Result<Self, Error> {
         #[cfg(feature = "streaming")]
-        if self.tool.definition().events().is_some()
-            && MediaType::of(&self.headers).is_event_stream()
-            && check::remaining_coding(&self.headers).is_none()
-        {
-            let reader = events::EventReader::new(self.tool.definition(), usize::MAX);
-            let all = reader.collect(self.body.bytes().to_vec().into()).map_err(|fault| self.event_error(fault))?;
-            return Ok(Self { body: Body::Json(all), ..self });
+        if self.is_event_stream() {
+            return self.with_events_collected();
         }
         let problem = check::problem(self.status, &self.headers, &self.body, self.tool.definition());
         problem.map(|problem| self.malformed(&problem)).map_or(Ok(self), Err)
@@ -151,7 +126,7 @@ impl Reply {
     }
 
     /// Done before an error shortens the text, since half a secret would no longer be recognized.
-    fn masked_for_error(&self, text: &str) -> String {
+    pub(super) fn masked_for_error(&self, text: &str) -> String {
         let mut text = text.to_owned();
         Redactor::for_errors(&self.secrets).json(&mut text);
         text
@@ -178,11 +153,6 @@ impl Reply {
         &self.headers
     }
 
-    #[cfg(feature = "paging")]
-    pub fn repeated_items(&self) -> usize {
-        self.place.map_or(0, |place| place.repeated_items)
-    }
-
     /// The text that the definition's `output_schema` describes, and whether it should be JSON.
     pub(super) fn described(&self) -> (Cow<'_, str>, bool) {
         let (definition, raw) = (self.tool.definition(), self.body.raw());
@@ -203,24 +173,6 @@ impl Reply {
             Redactor::for_data(&self.secrets).json(json.to_mut());
         }
         json
-    }
-}
-
-#[cfg(feature = "streaming")]
-impl Reply {
-    pub fn secrets(&self) -> &[Secret] {
-        &self.secrets
-    }
-
-    pub fn event_error(&self, fault: events::Fault) -> Error {
-        match fault {
-            events::Fault::Malformed(problem) => self.malformed(&problem),
-            events::Fault::Reported(data) => {
-                let data = self.masked_for_error(&data);
-                let error = Error::failed(format!("the service reported a failure: {data:.1000}"));
-                self.failure(error.with_body(&data).with_effect(Effect::Unknown))
-            }
-        }
     }
 }
 

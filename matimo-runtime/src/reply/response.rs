@@ -6,30 +6,19 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use matimo_types::{Decoded, json_text};
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use super::body::Body;
-use super::output::Output;
 use super::received::{IS_A_T, Reply};
-use crate::error::Error;
-use crate::json_text;
-use crate::secret::Secret;
 use crate::tool::Tool;
-use crate::typed::Decoded;
 
 /// A successful reply. It derefs to the output, and [`raw`](Self::raw) has the whole body, with any
 /// fields that the output's type doesn't know.
 pub struct Response<T = Value> {
     pub(crate) reply: Reply,
     kind: PhantomData<T>,
-}
-
-impl Response {
-    /// The reply to a request or command that no definition describes.
-    pub(crate) fn without_tool(output: Output, secrets: Vec<Secret>) -> Result<Self, Error> {
-        Reply::new(output, Tool::new(Default::default()), &[], secrets).checked().map(Self::new)
-    }
 }
 
 impl<T> Response<T> {

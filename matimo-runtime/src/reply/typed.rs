@@ -2,16 +2,14 @@
 
 use std::any::TypeId;
 
+use matimo_types::{Binary, Decoded, Decoder, Misfit, decode_any, decode_serde, json_text};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::body::Body;
-#[cfg(any(feature = "paging", feature = "streaming"))]
-use super::received::IS_A_T;
 use super::received::Reply;
-use crate::error::{Error, Result};
-use crate::json_text;
+use crate::error::{Error, ErrorCode, Result};
 use crate::secret::Redactor;
-use crate::typed::{Binary, Decoded, Decoder, Misfit, decode_any};
 
 const NO_CONTENT: u16 = 204;
 
@@ -39,29 +37,6 @@ impl Reply {
         decode("null").or_else(|misfit| empties.iter().find_map(|json| decode(json).ok()).ok_or(misfit))
     }
 
-    /// One of a page's items, which is at `index` in its list.
-    #[cfg(feature = "paging")]
-    pub fn decode_item<T: 'static>(&self, json: &str, index: usize) -> Result<T> {
-        let decoded =
-            self.decoders.item.map_or_else(|| Ok(Box::new(decode_any(json)) as Decoded), |decode| decode(json));
-        decoded.map(|item| *item.downcast().expect(IS_A_T)).map_err(|misfit| {
-            let pointer = self.tool.definition().pagination().map_or("", |pagination| &pagination.items);
-            let keys: Vec<_> = matimo_spec::pointer_keys(pointer).collect();
-            let misfit = keys.iter().rfold(misfit.under_index(index), |misfit, key| misfit.under_key(key));
-            self.misfit(&misfit, self.body.raw())
-        })
-    }
-
-    /// An event's data, for a call whose output is a `Value` or the list of all events.
-    #[cfg(feature = "streaming")]
-    pub fn decode_event<T: 'static>(&self, json: &str) -> Result<T> {
-        let Some(decode) = self.decoders.output else {
-            return Ok(*(Box::new(decode_any(json)) as Decoded).downcast().expect(IS_A_T));
-        };
-        let list = decode(&format!("[{json}]")).map_err(|misfit| self.misfit(&misfit.in_only_item::<T>(), json))?;
-        Ok(list.downcast::<Vec<T>>().ok().and_then(|mut list| list.pop()).expect(IS_A_T))
-    }
-
     /// The output of a call that has no decoder.
     pub(super) fn untyped(&self, wanted: TypeId) -> Decoded {
         if wanted == TypeId::of::<Binary>() {
@@ -71,11 +46,40 @@ impl Reply {
         Box::new(if is_json { decode_any(&text) } else { Value::from(text) })
     }
 
-    fn misfit(&self, misfit: &Misfit, body: &str) -> Error {
+    pub(super) fn misfit(&self, misfit: &Misfit, body: &str) -> Error {
         let problem = format!("the reply of `{}` does not fit `{}`: {misfit}", self.tool.name(), misfit.type_name);
         // A key in the path may be a secret.
         let mut path = misfit.path();
         Redactor::for_errors(&self.secrets).text(&mut path);
         self.unexpected_with(problem, body).with_detail("path", path).with_detail("type", misfit.type_name)
+    }
+}
+
+impl Error {
+    /// The [body](Self::body) of the service's answer as your own type, or a generated one.
+    ///
+    /// ```
+    /// # use matimo_runtime::Error;
+    /// #[derive(serde::Deserialize)]
+    /// struct Refusal {
+    ///     reason: String,
+    /// }
+    ///
+    /// # let error = Error::failed("declined").with_body(r#"{"reason": "expired"}"#);
+    /// if let Ok(refusal) = error.body_as::<Refusal>() {
+    ///     assert_eq!(refusal.reason, "expired");
+    /// }
+    /// ```
+    ///
+    /// # Errors
+    /// `UNEXPECTED_REPLY` if the error has no body, or the body does not fit `T`.
+    pub fn body_as<T: DeserializeOwned>(&self) -> Result<T> {
+        let body = self.body().ok_or_else(|| Self::new(ErrorCode::UnexpectedReply, "the error has no body"))?;
+        decode_serde(body).map_err(|misfit| {
+            let problem = format!("the error's body does not fit `{}`: {misfit}", misfit.type_name);
+            Self::unexpected_reply(problem, body, self.effect())
+                .with_detail("path", misfit.path())
+                .with_detail("type", misfit.type_name)
+        })
     }
 }

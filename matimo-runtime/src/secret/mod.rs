@@ -6,6 +6,8 @@
 mod mask;
 mod redactor;
 mod spelling;
+#[cfg(feature = "streaming")]
+mod stream;
 #[cfg(test)]
 mod tests;
 mod url;
@@ -16,9 +18,9 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use self::mask::find_mask;
 pub(crate) use self::mask::{MASK, mask_in_argument};
 pub(crate) use self::redactor::Redactor;
-#[cfg(feature = "streaming")]
-pub(crate) use self::redactor::StreamRedactor;
 use self::spelling::Needle;
+#[cfg(feature = "streaming")]
+pub(crate) use self::stream::StreamRedactor;
 pub(crate) use self::url::{shown_setting, url_password, url_secrets};
 
 /// A credential's value. Clones share its spellings, so a client works them out once for all calls.

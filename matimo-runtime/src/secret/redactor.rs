@@ -2,18 +2,18 @@
 
 use std::ops::Range;
 
+use matimo_types::json_text;
 use serde_json::Value;
 
 use super::spelling::{Needle, Rarity, stands_alone};
 use super::{Secret, mask};
-use crate::json_text;
 
 /// How far JSON inside JSON strings is read as JSON. Beyond that it is masked as text.
 const MAX_JSON_IN_JSON: u8 = 4;
 
 /// What is being masked, which decides how much may be taken for a secret.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Subject {
+pub(super) enum Subject {
     /// Any secret goes. One of under 8 bytes must be a whole word.
     Error,
     /// A secret of under 16 bytes must be a whole word.
@@ -25,8 +25,8 @@ enum Subject {
 /// Masks one call's secrets.
 #[derive(Clone, Copy)]
 pub(crate) struct Redactor<'a> {
-    secrets: &'a [Secret],
-    subject: Subject,
+    pub(super) secrets: &'a [Secret],
+    pub(super) subject: Subject,
 }
 
 impl<'a> Redactor<'a> {
@@ -45,16 +45,10 @@ impl<'a> Redactor<'a> {
         if self.subject == Subject::Data { Self { subject: Subject::Structure, ..self } } else { self }
     }
 
-    fn needles(self) -> impl Iterator<Item = (&'a Secret, &'a Needle)> {
+    pub(super) fn needles(self) -> impl Iterator<Item = (&'a Secret, &'a Needle)> {
         let secrets = self.secrets.iter().filter(move |secret| self.subject == Subject::Error || secret.name.is_some());
         let needles = secrets.flat_map(|secret| secret.needles().iter().map(move |needle| (secret, needle)));
         needles.filter(move |(_, needle)| self.subject != Subject::Structure || needle.rarity == Rarity::Unique)
-    }
-
-    /// Whether it masks anything that [`for_structure`](Self::for_structure) leaves.
-    #[cfg(feature = "streaming")]
-    pub fn has_short_secret(self) -> bool {
-        self.needles().any(|(_, needle)| needle.rarity != Rarity::Unique)
     }
 
     fn may_find(self, text: &str) -> bool {
@@ -62,7 +56,7 @@ impl<'a> Redactor<'a> {
     }
 
     /// Where the secrets are, in order. Overlapping ones count as one.
-    fn find(self, text: &[u8]) -> Vec<(Range<usize>, &'a Secret)> {
+    pub(super) fn find(self, text: &[u8]) -> Vec<(Range<usize>, &'a Secret)> {
         let inside_words = if self.subject == Subject::Error { Rarity::Uncommon } else { Rarity::Unique };
         let mut found = Vec::new();
         for (secret, needle) in self.needles() {
@@ -79,7 +73,7 @@ impl<'a> Redactor<'a> {
         found
     }
 
-    fn masked(self, text: &[u8], found: &[(Range<usize>, &Secret)]) -> Vec<u8> {
+    pub(super) fn masked(self, text: &[u8], found: &[(Range<usize>, &Secret)]) -> Vec<u8> {
         let (mut clean, mut copied) = (Vec::with_capacity(text.len()), 0);
         for (at, secret) in found {
             clean.extend_from_slice(&text[copied..at.start]);
@@ -153,57 +147,5 @@ impl<'a> Redactor<'a> {
             }
             _ => {}
         }
-    }
-}
-
-/// Masks data that arrives in chunks, wherever they divide a secret, in constant memory.
-#[cfg(feature = "streaming")]
-pub(crate) struct StreamRedactor {
-    secrets: Vec<Secret>,
-    subject: Subject,
-    /// The end of what was given out, which shows whether a word goes on, and then what is held back.
-    buffer: Vec<u8>,
-    given_out: usize,
-}
-
-#[cfg(feature = "streaming")]
-impl StreamRedactor {
-    /// How many bytes beside a match decide whether it stands alone.
-    const CONTEXT: usize = 6;
-
-    /// Masks as `redactor` does.
-    pub fn new(redactor: Redactor<'_>) -> Self {
-        Self { secrets: redactor.secrets.to_vec(), subject: redactor.subject, buffer: Vec::new(), given_out: 0 }
-    }
-
-    /// What can be given out now. The end of a line that may be the start of a secret is held back.
-    pub fn push(&mut self, chunk: &[u8]) -> Vec<u8> {
-        self.buffer.extend_from_slice(chunk);
-        let redactor = Redactor { secrets: &self.secrets, subject: self.subject };
-        let reach = redactor.needles().map(|(_, needle)| needle.max_length() + Self::CONTEXT).max();
-        let mut settled = self.buffer.len().saturating_sub(reach.unwrap_or_default());
-        if !self.secrets.iter().any(|secret| secret.as_str().contains('\n')) {
-            settled += memchr::memrchr(b'\n', &self.buffer[settled..]).map_or(0, |line_end| line_end + 1);
-        }
-        self.give_out(settled)
-    }
-
-    /// What was held back when the data ended.
-    pub fn finish(&mut self) -> Vec<u8> {
-        self.give_out(self.buffer.len())
-    }
-
-    /// Gives out what precedes `settled`, and the rest of any secret that starts there.
-    fn give_out(&mut self, settled: usize) -> Vec<u8> {
-        let redactor = Redactor { secrets: &self.secrets, subject: self.subject };
-        let start = self.given_out;
-        let found = redactor.find(&self.buffer).into_iter().filter(|(at, _)| at.end > start && at.start < settled);
-        let found: Vec<_> =
-            found.map(|(at, secret)| (at.start.saturating_sub(start)..at.end - start, secret)).collect();
-        let end = found.last().map_or(start, |(at, _)| start + at.end).max(settled);
-        let clean = redactor.masked(&self.buffer[start..end], &found);
-        self.given_out = end.min(Self::CONTEXT);
-        self.buffer.drain(..end - self.given_out);
-        clean
     }
 }

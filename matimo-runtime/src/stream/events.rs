@@ -6,13 +6,13 @@ use std::task::{Context, Poll};
 
 use futures_core::Stream;
 use matimo_spec::Definition;
+use matimo_types::json_text;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use super::reading::{Decoder, Reading, stream_methods};
 use crate::call::Call;
 use crate::error::Result;
-use crate::json_text;
 use crate::pipeline::Download;
 use crate::reply::events::{EventReader, RawEvent};
 use crate::reply::{Body, MediaType, check};

@@ -4,6 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use matimo_types::json_text;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -12,7 +13,6 @@ use super::recording::{self, Exchange};
 use crate::call_info::CallInfo;
 use crate::client::{Client, ClientBuilder};
 use crate::error::{Error, ErrorCode, Result};
-use crate::json_text;
 use crate::preview::Preview;
 use crate::reply::Output;
 use crate::rule::ToolRef;

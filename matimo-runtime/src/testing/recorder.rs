@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use matimo_types::json_text;
 use reqwest::header::{CONTENT_TYPE, HeaderName, HeaderValue};
 use serde_json::Value;
 
@@ -13,7 +14,6 @@ use super::recording::{self, Exchange, RecordedBody, RecordedReply};
 use crate::call_info::CallInfo;
 use crate::client::{Client, ClientBuilder};
 use crate::error::Result;
-use crate::json_text;
 use crate::preview::Preview;
 use crate::reply::{Body, Output};
 use crate::secret::{MASK, Redactor, Secret};

@@ -1,5 +1,7 @@
 //! Tools by name.
 
+#[cfg(feature = "handlers")]
+mod bind;
 #[cfg(feature = "discover")]
 mod discover;
 mod latest;
@@ -11,8 +13,6 @@ use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 use matimo_spec::nearest;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 #[cfg(feature = "discover")]
@@ -21,7 +21,6 @@ use crate::call::{Call, Paged};
 use crate::call_info::Principal;
 use crate::client::Client;
 use crate::error::{Error, ErrorCode, Result};
-use crate::handler::HandlerFn;
 use crate::tool::Tool;
 
 /// Tools with distinct names, in a stable order. Clones are cheap, and changing one leaves the
@@ -162,17 +161,6 @@ impl Toolset {
         }
         let message = format!("there is already a tool named `{name}`; rename one, or use `overlay` to replace it");
         Err(Error::new(ErrorCode::InvalidSchema, message).with_detail("tool", name))
-    }
-
-    /// Gives the function tool `name` a handler, as [`Tool::bind`] does.
-    pub fn bind<P, O, Kind>(&mut self, name: &str, handler: impl HandlerFn<P, O, Kind>) -> Result<()>
-    where
-        P: DeserializeOwned + Send + 'static,
-        O: Serialize + Send + 'static,
-    {
-        let bound = self.find(name)?.bind(handler)?;
-        self.edit(|tools| tools.insert(name.to_owned(), bound));
-        Ok(())
     }
 
     /// Removes a tool and returns it.

@@ -6,6 +6,7 @@ mod combination;
 mod definition;
 mod error_rule;
 mod events;
+mod features;
 mod http;
 mod inline;
 mod mcp;

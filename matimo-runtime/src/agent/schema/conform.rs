@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::fmt;
 
 use matimo_spec::{Kind, Schema, Types};
+use matimo_types::json_text;
 use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::output::{WRAPPER, is_object, loose_type};
-use crate::json_text;
 
 /// A value of an undeclared type moves to its key with this ending, which no schema describes.
 const MISMATCH: &str = " (unexpected type)";

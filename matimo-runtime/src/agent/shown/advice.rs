@@ -3,12 +3,12 @@
 //! The tool's own parameters come first, since a strict schema allows no others.
 
 use matimo_spec::NextPage as Source;
+use matimo_types::json_text;
 use serde_json::{Map, Value};
 
 use super::cut::Cut;
 use crate::agent::continuation::{self, ARGUMENT};
 use crate::agent::names::Direction;
-use crate::json_text;
 use crate::paging::NextPage;
 use crate::paging::page::{Changes, Page};
 use crate::reply::Response;

@@ -5,9 +5,8 @@ use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use matimo_spec::validate::scalar_ranges;
+use matimo_types::json_text;
 use serde_json::Value;
-
-use crate::json_text;
 
 /// Each level is read again, so what is too large below this depth is left out whole.
 const MAX_DEPTH: usize = 16;

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use indexmap::IndexSet;
+use matimo_types::json_text;
 use serde_json::Value;
 
 use super::cut::key_in_note;
-use crate::json_text;
 
 /// Each level is read again, so nothing is looked for below this depth.
 const MAX_DEPTH: usize = 32;

@@ -22,11 +22,11 @@ enum Repr {
 
 impl Number {
     /// A float from a JSON parser, which past 2^53 may be a rounded integer and so stays a float.
-    pub(super) fn parsed(float: f64) -> Self {
+    pub(crate) fn parsed(float: f64) -> Self {
         if float.abs() < 2_f64.powi(53) { float.into() } else { Self(Repr::Float(float)) }
     }
 
-    pub(super) fn from_json(number: &serde_json::Number) -> Self {
+    pub(crate) fn from_json(number: &serde_json::Number) -> Self {
         let integer = number.as_i64().map(Self::from).or(number.as_u64().map(Self::from));
         integer.unwrap_or_else(|| Self::parsed(number.as_f64().unwrap_or(f64::NAN)))
     }

@@ -1,7 +1,7 @@
 //! A struct's fields as a tuple, which generated code takes apart in one pattern. That costs the
 //! compiler far less than an expression for each field.
 
-use super::data::{Data, Place, Slot, Slots, Writer};
+use crate::data::{Data, Place, Slot, Slots, Writer};
 
 /// The types of a struct's fields, in order.
 pub trait Fields: Sized {

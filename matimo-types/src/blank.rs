@@ -1,7 +1,7 @@
 //! `Default` for generated structs, so that a stub or a handler can set only some fields.
 
-use super::data::{Data, Place};
-use super::keys::{Keys, Role};
+use crate::data::{Data, Place};
+use crate::keys::{Keys, Role};
 
 /// The emptiest value of a type. The generator asks for it only where there is one.
 pub fn blank<T: Data>() -> T {

@@ -3,12 +3,12 @@
 use serde::ser::{Error, Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 
-use super::data::{Show, View, view};
-use super::keys::{Key, Keys, Role};
+use crate::data::{Show, View, view};
+use crate::keys::{Key, Keys, Role};
 
 /// One slot for each of a tool's parameters, from its `Params`. An error names the parameter that
 /// has no JSON, and says why.
-pub(crate) fn argument_slots(params: &dyn Show) -> Result<Vec<Option<Value>>, (&'static str, serde_json::Error)> {
+pub fn argument_slots(params: &dyn Show) -> Result<Vec<Option<Value>>, (&'static str, serde_json::Error)> {
     view(params, |params| {
         let View::Record(_, keys, fields) = params else { return Ok(Vec::new()) };
         let slot = |key: Key| match key.role {

@@ -12,8 +12,8 @@ use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
 use super::{Decoding, Read};
-use crate::typed::data::Place;
-use crate::typed::values::{Binary, Number};
+use crate::data::Place;
+use crate::values::{Binary, Number};
 
 /// What a place takes, to follow "must be".
 pub(super) fn expected(place: &Place<'_>) -> &'static str {

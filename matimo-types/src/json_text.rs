@@ -11,17 +11,18 @@ use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, Value};
 
-pub(crate) fn is_valid(json: &str) -> bool {
+/// Whether the text is one JSON value.
+pub fn is_valid(json: &str) -> bool {
     serde_json::from_str::<IgnoredAny>(json).is_ok()
 }
 
 /// The text itself if it should be JSON and is, and else a JSON string of it.
-pub(crate) fn or_quoted(text: Cow<'_, str>, should_be_json: bool) -> Cow<'_, str> {
+pub fn or_quoted(text: Cow<'_, str>, should_be_json: bool) -> Cow<'_, str> {
     if should_be_json && is_valid(&text) { text } else { Value::from(text).to_string().into() }
 }
 
 /// The JSON text of the value at a pointer.
-pub(crate) fn pointer<'a>(json: &'a str, pointer: &str) -> Option<&'a str> {
+pub fn pointer<'a>(json: &'a str, pointer: &str) -> Option<&'a str> {
     pointer_keys(pointer).try_fold(json, |parent, wanted| {
         let index = wanted.parse::<usize>().ok().filter(|_| parent.trim_start().starts_with('['));
         let mut position = 0..;
@@ -33,14 +34,13 @@ pub(crate) fn pointer<'a>(json: &'a str, pointer: &str) -> Option<&'a str> {
 }
 
 /// The JSON text of each item of an array, or `None` for anything else.
-#[cfg(any(feature = "paging", feature = "streaming"))]
-pub(crate) fn items(json: &str) -> Option<Vec<&str>> {
+pub fn items(json: &str) -> Option<Vec<&str>> {
     let items: Vec<&RawValue> = serde_json::from_str(json).ok()?;
     Some(items.into_iter().map(RawValue::get).collect())
 }
 
 /// Each key of an object with its value's JSON text; none for anything else.
-pub(crate) fn entries(json: &str) -> Vec<(String, &str)> {
+pub fn entries(json: &str) -> Vec<(String, &str)> {
     let mut entries = Vec::new();
     if json.trim_start().starts_with('{') {
         each_child(json, |key, child| {
@@ -53,7 +53,7 @@ pub(crate) fn entries(json: &str) -> Vec<(String, &str)> {
 
 /// Visits an object's entries, or an array's items with an empty key, and reads no further than
 /// the one at which `visit` breaks.
-pub(crate) fn each_child<'a, B>(json: &'a str, mut visit: impl FnMut(&str, &'a str) -> ControlFlow<B>) -> Option<B> {
+pub fn each_child<'a, B>(json: &'a str, mut visit: impl FnMut(&str, &'a str) -> ControlFlow<B>) -> Option<B> {
     let mut result = None;
     let mut goes_on = |key: &str, child| {
         result = visit(key, child).break_value();
@@ -117,12 +117,12 @@ impl<'a> Visitor<'a> for LossyString {
 }
 
 /// The text of a JSON string; any other JSON as it is.
-pub(crate) fn unquote(json: &str) -> Cow<'_, str> {
+pub fn unquote(json: &str) -> Cow<'_, str> {
     LossyString.deserialize(&mut Deserializer::from_str(json)).unwrap_or(json.into())
 }
 
 /// Valid JSON text with the strings (keys too) and numbers that `replace` has other text for.
-pub(crate) fn rewrite_scalars(json: &str, mut replace: impl FnMut(&str) -> Option<String>) -> String {
+pub fn rewrite_scalars(json: &str, mut replace: impl FnMut(&str) -> Option<String>) -> String {
     let (mut rewritten, mut copied) = (String::with_capacity(json.len()), 0);
     for range in scalar_ranges(json) {
         if let Some(replacement) = replace(&json[range.clone()]) {
@@ -134,6 +134,6 @@ pub(crate) fn rewrite_scalars(json: &str, mut replace: impl FnMut(&str) -> Optio
 }
 
 /// Whether a token that [`rewrite_scalars`] found in `json` is an object's key.
-pub(crate) fn is_key(json: &str, token: &str) -> bool {
+pub fn is_key(json: &str, token: &str) -> bool {
     json[token.as_ptr().addr() - json.as_ptr().addr() + token.len()..].trim_start().starts_with(':')
 }

@@ -6,11 +6,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_path_to_error::Segment;
 
-use super::data::{Data, Place, Reader, Show, View, Writer};
-use super::decode::Decoded;
-use super::misfit::Misfit;
-use crate::error::{Error, ErrorCode, Result};
+use crate::data::{Data, Place, Reader, Show, View, Writer};
+use crate::decode::Decoded;
 use crate::finite_json;
+use crate::misfit::Misfit;
 
 /// A required field, or a variant.
 pub struct Serde<T>(pub T);
@@ -22,37 +21,8 @@ struct SerdeRef<'a, T>(&'a T);
 
 struct OptionalSerdeRef<'a, T>(&'a Option<T>);
 
-impl Error {
-    /// The [body](Self::body) of the service's answer as your own type, or a generated one.
-    ///
-    /// ```
-    /// # use matimo_runtime::Error;
-    /// #[derive(serde::Deserialize)]
-    /// struct Refusal {
-    ///     reason: String,
-    /// }
-    ///
-    /// # let error = Error::failed("declined").with_body(r#"{"reason": "expired"}"#);
-    /// if let Ok(refusal) = error.body_as::<Refusal>() {
-    ///     assert_eq!(refusal.reason, "expired");
-    /// }
-    /// ```
-    ///
-    /// # Errors
-    /// `UNEXPECTED_REPLY` if the error has no body, or the body does not fit `T`.
-    pub fn body_as<T: DeserializeOwned>(&self) -> Result<T> {
-        let body = self.body().ok_or_else(|| Self::new(ErrorCode::UnexpectedReply, "the error has no body"))?;
-        decode_serde(body).map_err(|misfit| {
-            let problem = format!("the error's body does not fit `{}`: {misfit}", misfit.type_name);
-            Self::unexpected_reply(problem, body, self.effect())
-                .with_detail("path", misfit.path())
-                .with_detail("type", misfit.type_name)
-        })
-    }
-}
-
 /// Any serde type from JSON text.
-fn decode_serde<T: DeserializeOwned>(json: &str) -> Result<T, Misfit> {
+pub fn decode_serde<T: DeserializeOwned>(json: &str) -> Result<T, Misfit> {
     serde_json::from_str(json).map_err(|error| {
         // Tracking the path slows decoding down, so it is done only to explain a failure.
         let tracked = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(json));
@@ -70,15 +40,15 @@ fn locate(error: &serde_json::Error, tracked: Option<&serde_path_to_error::Error
     })
 }
 
-/// The [`Decoder`](super::Decoder) for an output that is, or is a list of, the user's own type.
-pub(crate) fn serde_decoder<T: DeserializeOwned + Send + Sync + 'static>(json: &str) -> Result<Decoded, Misfit> {
+/// The [`Decoder`](crate::Decoder) for an output that is, or is a list of, the user's own type.
+pub fn serde_decoder<T: DeserializeOwned + Send + Sync + 'static>(json: &str) -> Result<Decoded, Misfit> {
     Ok(Box::new(decode_serde::<T>(json)?))
 }
 
 impl<T: Serialize> Show for SerdeRef<'_, T> {
     fn show(&self, reader: Reader<'_>) {
         // Through text, in which an `f32` keeps its digits and a number that would be rounded shows.
-        let json = finite_json::to_string(self.0).map_err(|error| error.message().to_owned());
+        let json = finite_json::to_string(self.0).map_err(|error| error.to_string());
         match json.and_then(|json| parse_exact(&json)) {
             Ok(value) => reader.see(View::Json(&value)),
             Err(reason) => reader.see(View::Invalid(&reason)),

@@ -7,8 +7,8 @@ use std::str::FromStr;
 
 use serde_json::Value;
 
-use super::misfit::Misfit;
-use super::values::{Binary, Nullable, Number};
+use crate::misfit::Misfit;
+use crate::values::{Binary, Nullable, Number};
 
 /// A type that a parameter or an output can have.
 ///
@@ -96,7 +96,7 @@ pub enum View<'a> {
 }
 
 /// Gives what `look` makes of a value.
-pub(super) fn view<R>(value: &dyn Show, look: impl FnOnce(View<'_>) -> R) -> R {
+pub(crate) fn view<R>(value: &dyn Show, look: impl FnOnce(View<'_>) -> R) -> R {
     let (mut look, mut seen) = (Some(look), None);
     value.show(Reader(&mut |view| seen = look.take().map(|look| look(view))));
     seen.expect("a reader is called once")

@@ -3,7 +3,7 @@
 
 use std::fmt::{self, Debug};
 
-use super::data::{Show, View, view};
+use crate::data::{Show, View, view};
 
 /// Formats a generated type.
 pub fn debug(value: &dyn Show, f: &mut fmt::Formatter<'_>) -> fmt::Result {

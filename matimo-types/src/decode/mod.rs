@@ -23,13 +23,13 @@ use visit::{Put, expected};
 const MAX_DEPTH: usize = 128;
 
 /// An output of whichever type a call has.
-pub(crate) type Decoded = Box<dyn Any + Send + Sync>;
+pub type Decoded = Box<dyn Any + Send + Sync>;
 
 /// Decodes one type from JSON text.
-pub(crate) type Decoder = fn(&str) -> Result<Decoded, Misfit>;
+pub type Decoder = fn(&str) -> Result<Decoded, Misfit>;
 
 /// The [`Decoder`] for a generated type.
-pub(crate) fn decoder<T: Data + Send + Sync + 'static>(json: &str) -> Result<Decoded, Misfit> {
+pub fn decoder<T: Data + Send + Sync + 'static>(json: &str) -> Result<Decoded, Misfit> {
     let mut slot = None::<T>;
     let filled = decode(json, &mut slot);
     match slot {
@@ -49,7 +49,7 @@ fn decode(json: &str, slot: &mut dyn Slot) -> Result<(), Misfit> {
 }
 
 /// JSON text as a [`Value`], which has `null` for a number such as `1e999`. Any other text is a string.
-pub(crate) fn decode_any(json: &str) -> Value {
+pub fn decode_any(json: &str) -> Value {
     let mended = || json_text::is_valid(json).then(|| representable(json, Some("null")));
     serde_json::from_str(json).ok().or_else(|| serde_json::from_str(&mended()?).ok()).unwrap_or_else(|| json.into())
 }

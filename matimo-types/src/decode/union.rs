@@ -9,10 +9,10 @@ use std::ops::ControlFlow;
 use serde_json::Value;
 
 use super::Decoding;
+use crate::data::{Place, Slot, Union, Writer};
 use crate::json_text;
-use crate::typed::data::{Place, Slot, Union, Writer};
-use crate::typed::keys::Table;
-use crate::typed::misfit::Misfit;
+use crate::keys::Table;
+use crate::misfit::Misfit;
 
 type Build<'a> = &'a mut dyn FnMut(usize, Writer<'_>) -> bool;
 

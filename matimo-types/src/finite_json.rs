@@ -5,12 +5,11 @@ use std::fmt;
 
 use serde::ser::{self, Serialize, Serializer};
 
-use crate::error::{Error, Result};
-
-pub(crate) fn to_string(value: &impl Serialize) -> Result<String> {
+/// The value as JSON text, unless it holds a float that is not finite.
+pub fn to_string(value: &impl Serialize) -> serde_json::Result<String> {
     let json = serde_json::to_string(value)?;
     if json.contains("null") && value.serialize(Finite).is_err() {
-        return Err(Error::failed("the tool ran, but returned an infinite number or NaN"));
+        return Err(ser::Error::custom("the tool ran, but returned an infinite number or NaN"));
     }
     Ok(json)
 }

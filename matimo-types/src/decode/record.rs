@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::union::is_same_json;
 use super::{Decoding, Fill, JsonText};
-use crate::typed::data::{Place, Slot, Slots};
-use crate::typed::keys::{Key, Role, Table};
-use crate::typed::misfit::Misfit;
+use crate::data::{Place, Slot, Slots};
+use crate::keys::{Key, Role, Table};
+use crate::misfit::Misfit;
 
 impl Decoding {
     pub(super) fn fill_record<'de, A: MapAccess<'de>>(

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Required,
     Optional,
     Others,
@@ -18,7 +18,7 @@ pub(super) enum Role {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Key {
+pub(crate) struct Key {
     pub name: &'static str,
     pub role: Role,
     /// Its position among the struct's fields or, for a constant, among its constants.
@@ -31,7 +31,7 @@ impl Key {
     }
 }
 
-pub(super) struct Keys {
+pub(crate) struct Keys {
     rest: &'static str,
     fields: usize,
     constants: usize,
@@ -73,7 +73,7 @@ impl Iterator for Keys {
 }
 
 /// A struct's keys, ready to be looked up.
-pub(super) struct Table {
+pub(crate) struct Table {
     /// All but the field for other keys.
     pub named: Vec<Key>,
     pub required: Vec<Key>,

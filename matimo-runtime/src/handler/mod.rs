@@ -1,8 +1,13 @@
 //! The Rust side of function tools.
 
+#[cfg(any(feature = "bound", feature = "functions"))]
+pub(crate) mod foreign_error;
+mod services;
+
 use std::sync::Arc;
 
-use matimo_spec::{Definition, Execution};
+use matimo_spec::Execution;
+use matimo_types::finite_json;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -10,7 +15,6 @@ use serde_json::Value;
 use crate::client::{Client, ClientBuilder};
 use crate::context::Context;
 use crate::error::{Error, ErrorCode, Result};
-use crate::finite_json;
 use crate::tool::Tool;
 use crate::util::BoxFuture;
 
@@ -78,7 +82,7 @@ impl Handler {
                 Ok(params) => Ok(handler.clone().start(params, context)),
                 Err(error) => Err(unreadable_arguments(context.tool(), &error)),
             };
-            Box::pin(async { finite_json::to_string(&started?.await?) })
+            Box::pin(async { Ok(finite_json::to_string(&started?.await?)?) })
         }))
     }
 
@@ -108,11 +112,7 @@ fn unreadable_arguments(tool: &Tool, error: &serde_json::Error) -> Error {
 }
 
 impl Tool {
-    pub(crate) fn from_parts(definition: Definition, handler: Option<Handler>) -> Self {
-        handler.into_iter().fold(Self::new(definition), |tool, handler| tool.handled_by(handler))
-    }
-
-    fn handled_by(&self, handler: Handler) -> Self {
+    pub(crate) fn handled_by(&self, handler: Handler) -> Self {
         self.changed(self.shared_definition(), Some(Arc::new(handler)))
     }
 

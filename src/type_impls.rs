@@ -1,4 +1,4 @@
-//! The trait impls of generated types: a few lines each, over the shared code. Everything is
+//! The trait impls of generated types: a few lines each, over `matimo-types`. Everything is
 //! `#[inline]`, so only what a program uses is compiled to machine code.
 //!
 //! Each macro starts with what the type's `Deserialize` does with unknown keys. A

@@ -1,4 +1,5 @@
-//! The shared code behind generated types.
+//! The shared code behind the types that `matimo` generates. It does no I/O, and its interface may change
+//! in any release: use it through `matimo`.
 //!
 //! A generated type only lists its fields or variants. Encoding, decoding, `Debug`, `PartialEq` and
 //! serde are written here once, over trait objects, and not derived for each type, which is where
@@ -9,27 +10,23 @@ mod data;
 mod decode;
 mod encode;
 mod fields;
+pub mod finite_json;
 mod foreign;
 mod inspect;
+pub mod json_text;
 mod keys;
-mod macros;
 mod misfit;
 mod values;
 
 pub use blank::blank;
 pub use data::{Builder, Data, Place, Reader, Show, Union, View, Writer, build_choice, build_union};
-pub(crate) use decode::{Decoded, Decoder, decode_any, decoder};
-pub use decode::{UnknownKeys, deserialize};
-pub(crate) use encode::argument_slots;
-pub use encode::serialize;
+pub use decode::{Decoded, Decoder, UnknownKeys, decode_any, decoder, deserialize};
+pub use encode::{argument_slots, serialize};
 pub use fields::{Join, build_fields};
-pub(crate) use foreign::serde_decoder;
-pub use foreign::{OptionalSerde, Serde};
+pub use foreign::{OptionalSerde, Serde, decode_serde, serde_decoder};
 pub use inspect::{debug, equal};
-pub(crate) use misfit::Misfit;
+pub use misfit::Misfit;
 pub use values::{Binary, Nullable, Number};
-
-use crate::error::{Error, ErrorCode};
 
 /// The argument of a setter for a list, as the list.
 pub fn list<T>(items: impl IntoIterator<Item = impl Into<T>>) -> Vec<T> {
@@ -41,9 +38,4 @@ pub fn map<T>(
     entries: impl IntoIterator<Item = (impl Into<String>, impl Into<T>)>,
 ) -> std::collections::BTreeMap<String, T> {
     entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect()
-}
-
-/// The error of a generated enum's `FromStr`.
-pub fn unknown_choice(text: &str, choices: &[&str]) -> Error {
-    Error::new(ErrorCode::ValidationFailed, format!("`{text}` is not one of {choices:?}"))
 }
