@@ -55,9 +55,6 @@ class Client:
         except BaseException:
             self.connections.pop(replica)[1].close()
             raise
-        if " 503 " in status:
-            # A replica that can't reach the token issuer runs nothing, as if it were down itself.
-            raise ConnectionError(body)
         assert " 200 " in status and b'"result"' in body, (status, body)
         return headers, json.loads(body[body.index(b"{") :])["result"]
 

@@ -49,6 +49,10 @@ pub struct Issuer {
 impl Issuer {
     /// Its token endpoint gives back the code as the access token.
     pub fn start() -> Self {
+        Self::giving_keys_after(Duration::ZERO)
+    }
+
+    pub fn giving_keys_after(delay: Duration) -> Self {
         let key = Key::new("first");
         let published = Arc::new(Mutex::new(vec![json!({"kty": "new kind"}), key.public()]));
         let keys = published.clone();
@@ -59,7 +63,7 @@ impl Issuer {
                     "issuer": url, "jwks_uri": format!("{url}/keys"),
                     "authorization_endpoint": format!("{url}/authorize"), "token_endpoint": format!("{url}/token"),
                 })),
-                "/realm/keys" => Reply::json(json!({"keys": *keys.lock().unwrap()})),
+                "/realm/keys" => Reply::json(json!({"keys": *keys.lock().unwrap()})).after(delay),
                 "/realm/token" => {
                     let code = request.form().into_iter().find(|(name, _)| name == "code").unwrap().1;
                     Reply::json(json!({"access_token": code, "token_type": "Bearer", "expires_in": 3600}))

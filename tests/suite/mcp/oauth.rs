@@ -122,6 +122,23 @@ async fn a_new_key_is_fetched_but_unknown_keys_do_not_flood_the_issuer() {
 }
 
 #[tokio::test]
+async fn a_client_that_hangs_up_while_the_keys_are_fetched_locks_no_one_out() {
+    let issuer = Issuer::giving_keys_after(Duration::from_millis(500));
+    let server = protected(&Mock::start(), OAuth::new(issuer.url())).await;
+    let keys_requested = async {
+        while !issuer.server.take().iter().any(|request| request.path() == "/realm/keys") {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    };
+    let token = issuer.token("ada");
+    tokio::select! {
+        _ = who(&server, &token) => {}
+        () = keys_requested => {}
+    }
+    assert_eq!(who(&server, &issuer.token("bob")).await.status(), 200);
+}
+
+#[tokio::test]
 async fn an_issuer_that_is_down_or_has_another_name_lets_no_one_in() {
     let issuer = Issuer::start();
     for url in [format!("{}/", issuer.url()), format!("{}/absent", issuer.server.origin)] {

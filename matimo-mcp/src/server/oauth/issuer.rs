@@ -9,6 +9,7 @@ use matimo_runtime::{Client, Error, Request, Result, Value};
 use matimo_spec::Method;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 use url::Url;
 
@@ -57,7 +58,7 @@ pub struct Issuer {
     client: Client,
     published: Mutex<Option<Arc<Published>>>,
     /// Held while fetching, so that one fetch serves all who wait.
-    last_attempt: tokio::sync::Mutex<Option<Instant>>,
+    last_attempt: Arc<tokio::sync::Mutex<Option<Instant>>>,
 }
 
 impl Issuer {
@@ -68,27 +69,30 @@ impl Issuer {
 
     /// What the issuer publishes. It is fetched again when it is old or not `enough`, as after the
     /// issuer has added a key. `None` means that the issuer can't be reached.
-    pub async fn published(&self, enough: impl Fn(&Published) -> bool) -> Option<Arc<Published>> {
+    pub async fn published(self: &Arc<Self>, enough: impl Fn(&Published) -> bool) -> Option<Arc<Published>> {
         let cached = |max_age| lock(&self.published).clone().filter(|known| known.fetched_at.elapsed() < max_age);
         let usable = |max_age| cached(max_age).filter(|known| enough(known));
         if let Some(fresh) = usable(REFRESH_AFTER) {
             return Some(fresh);
         }
-        let mut last_attempt = match (self.last_attempt.try_lock(), usable(MAX_AGE)) {
+        let last_attempt = match (self.last_attempt.clone().try_lock_owned(), usable(MAX_AGE)) {
             (Ok(last_attempt), _) => last_attempt,
             (Err(_), Some(old)) => return Some(old),
-            (Err(_), None) => self.last_attempt.lock().await,
+            (Err(_), None) => self.last_attempt.clone().lock_owned().await,
         };
         if last_attempt.is_none_or(|at| at.elapsed() >= MIN_FETCH_INTERVAL) {
-            // Set before as well as after, since the request that waits may be dropped.
-            *last_attempt = Some(Instant::now());
-            match self.fetch().await {
-                Ok(published) => *lock(&self.published) = Some(Arc::new(published)),
-                Err(error) => tracing::error!("can't get the keys of the token issuer {}: {error}", self.name),
-            }
-            *last_attempt = Some(Instant::now());
+            // In a task of its own, since others wait for it and this request may be dropped.
+            tokio::spawn(self.clone().refresh(last_attempt)).await.ok()?;
         }
         cached(MAX_AGE)
+    }
+
+    async fn refresh(self: Arc<Self>, mut last_attempt: OwnedMutexGuard<Option<Instant>>) {
+        match self.fetch().await {
+            Ok(published) => *lock(&self.published) = Some(Arc::new(published)),
+            Err(error) => tracing::error!("can't get the keys of the token issuer {}: {error}", self.name),
+        }
+        *last_attempt = Some(Instant::now());
     }
 
     async fn fetch(&self) -> Result<Published> {

@@ -1,5 +1,7 @@
 //! Checking access tokens, and telling clients how to get one (RFC 6750 and RFC 9728).
 
+use std::sync::Arc;
+
 use axum::http::StatusCode;
 use axum::http::header::{ACCESS_CONTROL_ALLOW_ORIGIN, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::response::{IntoResponse, Response};
@@ -20,7 +22,7 @@ const CLOCK_SKEW_SECONDS: u64 = 30;
 
 pub struct ResourceServer {
     pub(super) settings: OAuth,
-    pub(super) issuer: Issuer,
+    pub(super) issuer: Arc<Issuer>,
     pub(super) url: PublicUrl,
 }
 
@@ -55,7 +57,7 @@ impl ResourceServer {
             return Err(misconfigured(format!("`{scope}` is not a valid OAuth scope")));
         }
         signatures::ensure_provider();
-        Ok(Self { issuer: Issuer::new(&settings.issuer, client)?, settings, url })
+        Ok(Self { issuer: Issuer::new(&settings.issuer, client)?.into(), settings, url })
     }
 
     /// The metadata, which is public, at both of the paths where clients look for it.
