@@ -96,6 +96,8 @@ fn a_secret_is_not_written_into_an_mcp_provider_file() {
         &["--env", r#"HEADERS={"Authorization": "Bearer s3cret"}"#, "--", "./absent"],
         &["--", "./absent", "-v", "postgres://ada:s3cret@db.test/shop"],
         &["--", "./absent", "--url=postgres://ada:s3cret@db.test/shop"],
+        &["--", "./absent", "postgres://ada:s3cret/x#y@db.test/shop"],
+        &["--", "./absent", "postgres://ada:/s3cret@db.test/shop"],
         &["--", "./absent", "host=db password=s3cret"],
         &["--", "./absent", "--token=s3cret"],
         &["--", "./absent", "--api-key", "s3cret"],
@@ -119,6 +121,7 @@ fn ordinary_values_and_named_credentials_are_not_taken_for_secrets() {
         &["--env", "LOG_LEVEL=debug", "--env", "API_KEY", "--", "./absent", "--path", "/tmp"],
         &["--", "./absent", "--token={API_TOKEN}", "--api-key", "{API_KEY}", "--no-auth", "--verbose"],
         &["--", "./absent", "postgres://ada@auth:5432/shop", "postgres://ada:{DB_PASSWORD}@db.test/shop"],
+        &["--", "./absent", "https://registry.test:8443/@scope/server", "https://registry.test/@scope/server"],
         &["--url", "https://{UNSET_HOST}/mcp?v=1&key={API_KEY}"],
     ] {
         let error = mcp_import_error(flags);

@@ -75,9 +75,16 @@ fn assignments(text: &str) -> Vec<(&str, &str)> {
 /// A URL's password or, in an HTTP URL without one, its user name, which is then a key.
 fn url_secret(text: &str) -> Option<&str> {
     let (scheme, rest) = text.split_once("://")?;
-    let (user_info, _) = rest.split(['/', '?', '#']).next()?.rsplit_once('@')?;
+    let authority = rest.split(['/', '?', '#']).next()?;
+    // People leave a password's `/`, `?` or `#` unescaped, and its start then stands where a port would.
+    let is_cut_short = !authority.contains(['@', '[']) && authority.split_once(':').is_some_and(|(_, it)| !is_port(it));
+    let (user_info, _) = if is_cut_short { rest } else { authority }.rsplit_once('@')?;
     match user_info.split_once(':') {
         Some((_, password)) if !password.is_empty() => Some(password),
         _ => (scheme.ends_with("http") || scheme.ends_with("https")).then_some(user_info),
     }
+}
+
+fn is_port(text: &str) -> bool {
+    text.parse::<u16>().is_ok() || text.starts_with('{')
 }
