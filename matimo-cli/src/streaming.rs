@@ -8,8 +8,6 @@ use matimo::{ByteStream, Error, Events, Result, json};
 
 use crate::output::printable;
 
-const UNMASKED_ADVICE: &str = "--unmasked saves the exact bytes";
-
 /// Prints a line of JSON for each event. A reader that has had enough, as `head` has, is no failure.
 pub async fn print_events(mut events: Events) -> Result<()> {
     while let Some(event) = events.next().await.transpose()? {
@@ -49,21 +47,16 @@ async fn copy(
     may_be_masked: bool,
     unwritable: impl Fn(io::Error) -> Error,
 ) -> Result<u64> {
-    let (mut size, mut has_mask, mut is_binary) = (0, false, false);
+    let (mut size, mut has_mask) = (0, false);
     while let Some(chunk) = chunks.next().await.transpose()? {
         has_mask = has_mask || (may_be_masked && holds_mask(&chunk));
-        // Git's test. A mask has another length than its secret, which breaks a binary file's offsets.
-        is_binary = is_binary || chunk.contains(&0);
-        if has_mask && is_binary {
-            return Err(Error::failed(format!(
-                "the call was made, but its reply holds a secret whose mask would corrupt the file; {UNMASKED_ADVICE}"
-            )));
-        }
         sink.write_all(&chunk).map_err(&unwritable)?;
         size += chunk.len() as u64;
     }
     if has_mask {
-        eprintln!("warning: a secret in the download was replaced by `[redacted:NAME]`; {UNMASKED_ADVICE}");
+        eprintln!(
+            "warning: a secret in the download was replaced by `[redacted:NAME]`; --unmasked saves the exact bytes"
+        );
     }
     sink.flush().map(|()| size).map_err(unwritable)
 }

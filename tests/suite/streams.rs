@@ -186,7 +186,7 @@ fn a_download_is_masked_like_a_whole_reply_wherever_chunks_divide_it() {
         ("text/plain", "password", "password, passwordless\npassword"),
         ("application/json", "password", json),
         ("application/json", "12345678", r#"[12345678, "12345678"]"#),
-        ("application/octet-stream", "a-long-s3cret-value", "\0a-long-s3cret-value\0"),
+        ("application/octet-stream", "a-long-s3cret-value", "(a-long-s3cret-value)"),
     ] {
         let tool = |size| in_pieces(GET, content_type, body.as_bytes(), size, secret);
         let whole = tool(1000).execute(json!({})).blocking().unwrap();
@@ -194,6 +194,24 @@ fn a_download_is_masked_like_a_whole_reply_wherever_chunks_divide_it() {
         for size in [1, 2, 5, 1000] {
             assert_eq!(str::from_utf8(&download(&tool(size)).unwrap()), str::from_utf8(whole.bytes()), "{size}");
         }
+    }
+}
+
+#[test]
+fn a_download_in_utf_16_is_masked() {
+    let body: Vec<u8> = "key: a-long-s3cret-value".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let tool = in_pieces(GET, "text/csv; charset=utf-16le", &body, 3, "a-long-s3cret-value");
+    assert_eq!(download(&tool).unwrap(), b"key: [redacted:API_KEY]");
+}
+
+#[test]
+fn a_binary_download_fails_rather_than_take_a_mask() {
+    let tool = |body: &str, size| in_pieces(GET, "application/x-tar", body.as_bytes(), size, "a-long-s3cret-value");
+    for size in [1, 1000] {
+        for body in ["\0a-long-s3cret-value", "a-long-s3cret-value\n\0"] {
+            assert!(failure(download(&tool(body, size)), ErrorCode::ExecutionFailed).message().contains("unmasked"));
+        }
+        assert_eq!(download(&tool("\0[redacted:API_KEY]", size)).unwrap(), b"\0[redacted:API_KEY]");
     }
 }
 

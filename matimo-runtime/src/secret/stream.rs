@@ -18,6 +18,7 @@ pub(crate) struct StreamRedactor {
     /// The end of what was given out, which shows whether a word goes on, and then what is held back.
     buffer: Vec<u8>,
     given_out: usize,
+    pub has_masked: bool,
 }
 
 impl StreamRedactor {
@@ -26,7 +27,13 @@ impl StreamRedactor {
 
     /// Masks as `redactor` does.
     pub fn new(redactor: Redactor<'_>) -> Self {
-        Self { secrets: redactor.secrets.to_vec(), subject: redactor.subject, buffer: Vec::new(), given_out: 0 }
+        Self {
+            secrets: redactor.secrets.to_vec(),
+            subject: redactor.subject,
+            buffer: Vec::new(),
+            given_out: 0,
+            has_masked: false,
+        }
     }
 
     /// What can be given out now. The end of a line that may be the start of a secret is held back.
@@ -55,6 +62,7 @@ impl StreamRedactor {
             found.map(|(at, secret)| (at.start.saturating_sub(start)..at.end - start, secret)).collect();
         let end = found.last().map_or(start, |(at, _)| start + at.end).max(settled);
         let clean = redactor.masked(&self.buffer[start..end], &found);
+        self.has_masked |= !found.is_empty();
         self.given_out = end.min(Self::CONTEXT);
         self.buffer.drain(..end - self.given_out);
         clean

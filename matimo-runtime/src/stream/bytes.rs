@@ -11,7 +11,7 @@ use reqwest::header::HeaderMap;
 use super::mask::Masker;
 use super::reading::{Decoder, Reading, stream_methods};
 use crate::call::Call;
-use crate::error::Result;
+use crate::error::{Effect, Error, Result};
 use crate::pipeline::Download;
 use crate::reply::{MediaType, check};
 
@@ -28,11 +28,13 @@ impl<O, P> Call<O, P> {
     /// # Ok(()) }
     /// ```
     pub fn bytes_stream(self) -> ByteStream {
-        ByteStream(Reading::new::<Chunks>(self.into_invocation(), is_plainly_good))
+        let invocation = self.into_invocation();
+        let is_masked = invocation.as_ref().is_ok_and(|call| call.options.redact_reply);
+        ByteStream(Reading::new::<Chunks>(invocation, if is_masked { can_mask_in_chunks } else { is_plainly_good }))
     }
 
     /// Like [`bytes_stream`](Self::bytes_stream), but a call by name masks no secret in the body or the
-    /// headers. A mask can corrupt a file such as an archive. Don't show these bytes to a model.
+    /// headers, so a binary file that holds one comes whole instead of failing. Don't show these bytes to a model.
     pub fn unmasked_bytes_stream(self) -> ByteStream {
         self.configure(|options| options.redact_reply = false).bytes_stream()
     }
@@ -45,6 +47,12 @@ fn is_plainly_good(headers: &HeaderMap, definition: &Definition) -> bool {
     let has_no_test =
         |http: &Http| http.success_when.is_none() && (http.graphql_success.is_none() || http.events.is_some());
     definition.http().is_some_and(has_no_test) && !may_be_login_page && check::remaining_coding(headers).is_none()
+}
+
+/// Secrets are looked for as ASCII and UTF-8, so text in UTF-16 is read whole and decoded.
+fn can_mask_in_chunks(headers: &HeaderMap, definition: &Definition) -> bool {
+    is_plainly_good(headers, definition)
+        && (definition.credentials.is_empty() || MediaType::of(headers).encoding().is_ascii_compatible())
 }
 
 /// A reply's body in chunks. The call is made when the stream is first read, and ends with the
@@ -84,6 +92,11 @@ impl Decoder for Chunks {
             let chunk = download.chunk().await?;
             self.has_ended = chunk.is_none();
             let masked = masker.push(chunk.as_deref());
+            if masker.has_corrupted() {
+                let problem = "the reply is a binary file that holds a secret, and a mask would corrupt it; \
+                               `unmasked_bytes_stream`, or `--unmasked` on the command line, gives the exact bytes";
+                return Err(download.reply.failure(Error::failed(problem).with_effect(Effect::Applied)));
+            }
             if !masked.is_empty() {
                 return Ok(Some(masked.into()));
             }

@@ -7,6 +7,7 @@ use crate::secret::{Redactor, Secret, StreamRedactor};
 pub(super) struct Masker {
     everywhere: StreamRedactor,
     in_json_strings: Option<(StreamRedactor, JsonPosition)>,
+    is_binary: bool,
 }
 
 impl Masker {
@@ -17,11 +18,19 @@ impl Masker {
             everywhere: StreamRedactor::new(if media.is_text() && !is_json { text } else { structure }),
             in_json_strings: (is_json && text.has_short_secret())
                 .then(|| (StreamRedactor::new(text), JsonPosition::default())),
+            is_binary: false,
         }
+    }
+
+    /// A mask has another length than its secret, which breaks a binary file's offsets.
+    pub fn has_corrupted(&self) -> bool {
+        self.is_binary && self.everywhere.has_masked
     }
 
     /// What can be given out after this chunk, or after `None` for the end.
     pub fn push(&mut self, chunk: Option<&[u8]>) -> Vec<u8> {
+        // Git's test, since servers label text and archives alike.
+        self.is_binary = self.is_binary || chunk.is_some_and(|chunk| chunk.contains(&0));
         let bytes = match chunk {
             Some(chunk) => self.everywhere.push(chunk),
             None => self.everywhere.finish(),
