@@ -68,15 +68,20 @@ impl ClientFlags {
         let Some(certificate) = &self.client_cert else { return Ok(None) };
         let files = [certificate].into_iter().chain(&self.client_key);
         let pem = files.map(|path| read_pem(path)).collect::<Result<Vec<_>>>()?.join(&b'\n');
-        let problem = "it must hold a certificate and, unless --client-key does, a private key that is not encrypted, in PEM form";
-        Identity::from_pem(&pem).map(Some).map_err(|_| unusable(certificate, problem))
+        let key = self.client_key.as_ref().map_or("it".into(), |key| key.display().to_string());
+        let problem = format!("it must hold a certificate, and {key} a private key that is not encrypted, in PEM form");
+        let identity = Identity::from_pem(&pem).map_err(|_| unusable(certificate, &problem))?;
+        let tried = identity.clone();
+        let client = Client::builder().http(move |http| http.identity(tried.clone())).build();
+        client.map(|_| Some(identity)).map_err(|error| unusable(certificate, error.message()))
     }
 }
 
 fn read_pem(path: &Path) -> Result<Vec<u8>> {
     let text =
         std::fs::read_to_string(path).map_err(|error| unusable(path, &format!("it can't be read as PEM: {error}")))?;
-    Ok(text.trim_start_matches('\u{feff}').into())
+    // In files that were joined, each may start with a byte order mark.
+    Ok(text.replace('\u{feff}', "").into())
 }
 
 fn unusable(path: &Path, problem: &str) -> Error {

@@ -10,7 +10,7 @@ use crate::types::{Markers, Plan, SharedParams, ToolSchemas};
 use crate::{docs, embed, ident, path_to, tool};
 
 /// Names come from the definitions, and follow their conventions and not clippy's.
-const ALLOW: &str = "#[allow(dead_code, private_interfaces, unused_imports, clippy::disallowed_names, \
+const ALLOW: &str = "#[allow(dead_code, unused_parens, private_interfaces, unused_imports, clippy::disallowed_names, \
     clippy::enum_variant_names, clippy::large_enum_variant, clippy::module_inception, clippy::new_without_default, \
     clippy::should_implement_trait, clippy::type_complexity, clippy::upper_case_acronyms, \
     clippy::wrong_self_convention)]\n";

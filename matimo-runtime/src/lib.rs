@@ -71,7 +71,7 @@ pub use client::{Client, ClientBuilder};
 #[cfg(feature = "handlers")]
 pub use context::{Context, Progress};
 pub use error::{Effect, Error, ErrorCode, Result};
-#[cfg(feature = "handlers")]
+#[cfg(any(feature = "handlers", feature = "oauth"))]
 pub use execute::Request;
 #[cfg(feature = "handlers")]
 pub use handler::HandlerFn;

@@ -95,3 +95,15 @@ fn a_packs_name_is_enough_to_sign_in_to_it() {
     let ran = project.run(&["login", "gmail"], &[("MATIMO_TOKEN_DIR", "tokens")]);
     assert!(ran.stderr.contains("signing in to gmail needs GMAIL_CLIENT_ID"), "{ran:?}");
 }
+
+#[test]
+fn a_proxy_that_quotes_the_request_does_not_show_its_password() {
+    let proxy = Server::answering(|request| {
+        Reply::bytes("text/html", format!("<pre>{}</pre>", request.header("proxy-authorization").unwrap())).status(502)
+    });
+    let project =
+        Project::with(&[("tools/t.yaml", "name: t\nexecution: {type: http, method: GET, url: 'http://api.test/'}")]);
+    let url = proxy.origin.replace("://", "://bob:proxy-s3cret@");
+    let ran = project.run(&["run", "t"], &[("HTTP_PROXY", &url), ("http_proxy", &url)]);
+    assert!(ran.stderr.contains("<pre>Basic ***</pre>"), "{ran:?}");
+}

@@ -23,7 +23,7 @@ use super::{failure, public_address, send};
 use crate::error::{Effect, Error, Repeat, Result};
 use crate::render::{basic_header, basic_token};
 use crate::reply::Output;
-use crate::secret::Redactor;
+use crate::secret::{Redactor, Secret};
 use crate::telemetry;
 use crate::util::BoxFuture;
 
@@ -99,9 +99,14 @@ impl<'a> Exchange<'a> {
         self.judge(reader.read_to_end(self.max_bytes, self.decoder).await?)
     }
 
-    fn judge(&self, output: Output) -> Result<Output> {
+    fn judge(&self, mut output: Output) -> Result<Output> {
         if !self.follows_redirects && (300..400).contains(&output.status) {
             return Ok(output);
+        }
+        if output.status >= 400
+            && let Some(token) = output.url.as_ref().and_then(proxy_token)
+        {
+            output.body.redact(&Redactor::for_errors(&[token]));
         }
         failure::judge(output, self.definition, self.redactor)
     }
@@ -191,6 +196,12 @@ impl<'a> Exchange<'a> {
             self.network.addressing.target(url.as_str(), untrusted).map_err(|error| error.with_effect(effect))?;
         Ok((!repeats_write || target.url.origin() == from.url.origin()).then_some(target))
     }
+}
+
+/// The credentials that the system's proxy gets with a plain HTTP request. Its error page may quote them.
+fn proxy_token(url: &Url) -> Option<Secret> {
+    let uri = url.as_str().parse().ok().filter(|_| url.scheme() == "http")?;
+    Some(Matcher::from_system().intercept(&uri)?.basic_auth()?.to_str().ok()?.strip_prefix("Basic ")?.into())
 }
 
 /// After a 303 the write has happened, and another origin's answer says nothing of the tool's

@@ -2,6 +2,7 @@
 
 mod address;
 mod capacity;
+mod cause;
 #[cfg(feature = "commands")]
 pub(crate) mod command;
 mod connect;
@@ -15,7 +16,7 @@ mod network;
 mod pool;
 mod public_address;
 mod receive;
-#[cfg(feature = "handlers")]
+#[cfg(any(feature = "handlers", feature = "oauth"))]
 mod request;
 mod retry;
 mod send;
@@ -26,6 +27,6 @@ pub(crate) use capacity::wait_for_room;
 pub use connections::Connections;
 pub(crate) use exchange::{Exchange, KeepsOpen, Outgoing, Signer};
 pub(crate) use network::Network;
-#[cfg(feature = "handlers")]
+#[cfg(any(feature = "handlers", feature = "oauth"))]
 pub use request::Request;
 pub(crate) use retry::retry_delay;

@@ -11,8 +11,9 @@ use tokio::runtime::{self, Handle};
 
 use super::address::Route;
 use super::capacity::DESCRIPTORS;
+use super::cause::root_cause;
 use super::connect::{PublicResolver, WatchConnects};
-use crate::error::{Error, ErrorCode, Result, causes};
+use crate::error::{Error, ErrorCode, Result};
 use crate::util::unpoisoned;
 
 const USER_AGENT: &str = concat!("matimo/", env!("CARGO_PKG_VERSION"));
@@ -144,7 +145,7 @@ impl Pools {
 }
 
 fn setup_failed(error: impl std::error::Error + Send + Sync + 'static) -> Error {
-    let cause = causes(&error).last().map(ToString::to_string).unwrap_or_default();
+    let cause = root_cause(&error);
     Error::new(ErrorCode::InvalidParameter, format!("can't set up HTTP: {cause}")).with_source(error)
 }
 

@@ -61,6 +61,7 @@ impl Request {
         self
     }
 
+    #[cfg(feature = "handlers")]
     pub(crate) fn is_read(&self) -> bool {
         matches!(self.method, Method::Get | Method::Head)
     }

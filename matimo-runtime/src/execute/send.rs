@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::address::Route;
+use super::cause::root_cause;
 use super::connect::{SENDING, Sending};
 use super::pool::{Pools, Purpose};
 use super::public_address::NotPublic;
@@ -64,7 +65,7 @@ pub(super) fn network_error(error: reqwest::Error, url: Option<&Url>) -> Error {
         return refusal.into();
     }
     let host = url.and_then(Url::host_str).unwrap_or("the service");
-    let cause = causes(&error).last().map(ToString::to_string).unwrap_or_default();
+    let cause = root_cause(&error);
     let code = if error.is_timeout() { ErrorCode::Timeout } else { ErrorCode::NetworkError };
     let is_refused_by_tls =
         refuses_our_certificate(&cause) || (error.is_connect() && find::<rustls::Error>(&error).is_some());

@@ -23,7 +23,7 @@ pub(crate) use address::with_credential_pairs;
 #[cfg(feature = "commands")]
 pub(crate) use command::{CommandLine, command};
 pub(crate) use encoding::encode;
-#[cfg(feature = "handlers")]
+#[cfg(any(feature = "handlers", feature = "oauth"))]
 pub(crate) use request::http_method;
 pub(crate) use request::{Request, basic_header, basic_token, request};
 
