@@ -351,7 +351,7 @@ async fn a_server_that_is_down_costs_nobody_their_sign_in() {
 
 #[tokio::test]
 async fn the_device_flow_waits_even_when_the_server_refuses_with_a_200() {
-    let code = json!({"device_code": "d", "user_code": "WXYZ", "verification_uri": "https://a.example/d", "expires_in": 60, "interval": 0});
+    let code = json!({"device_code": "d", "user_code": "WXYZ", "verification_uri": "https://a.example/d", "expires_in": "60", "interval": "0"});
     for (last, is_signed_in) in [(tokens("ada", 3600), true), (refusal("access_denied"), false)] {
         let world = World::new(USER, [Reply::json(&code), refusal("authorization_pending").status(200), last]);
         let device = world.login("ada").start_device().await.unwrap();
@@ -378,6 +378,40 @@ async fn signing_out_revokes_and_is_not_undone_by_a_renewal_under_way() {
     assert_eq!((revocation.path(), &*form(&revocation)["token"]), ("/revoke", "refresh-revoked"));
     assert!(call.await.unwrap().unwrap_err().login_required().is_some());
     assert!(!world.login("ada").logout().await.unwrap());
+}
+
+#[tokio::test]
+async fn signing_out_keeps_tokens_that_it_cannot_read_or_revoke() {
+    let world = World::new(USER, [tokens("ada", 3600)]);
+    world.sign_in("ada").await.unwrap();
+    let locked = Client::builder().environment(false).store(world.store.clone()).token_key(KEY);
+    let locked = locked.credential_source(|_| async { Err(matimo::Error::failed("the vault is locked")) });
+    for client in [world.builder().token_key("another key of sixteen bytes"), locked] {
+        let ada = client.build().unwrap().for_principal(Principal::new("ada"));
+        Login::new(&ada, &world.tool).unwrap().logout().await.unwrap_err();
+        assert!(world.login("ada").is_signed_in().await.unwrap());
+    }
+}
+
+#[tokio::test]
+async fn an_application_signs_out_too() {
+    let world = World::new("revocation_url: ISSUER/revoke", [tokens("1", 3600), Reply::empty(200), tokens("2", 3600)]);
+    let client = world.builder().build().unwrap();
+    world.call(&client).await.unwrap();
+    assert!(Login::new(&client, &world.tool).unwrap().logout().await.unwrap());
+    world.call(&client).await.unwrap();
+    assert_eq!(world.presented(), ["access-1", "access-2"]);
+    assert_eq!(world.issuer.take()[1].path(), "/revoke");
+}
+
+#[tokio::test]
+async fn a_server_behind_a_base_url_has_tokens_of_its_own() {
+    let (world, staging) = (World::new("", [tokens("live", 3600)]), Server::replying([tokens("staging", 3600)]));
+    let live = || world.builder().token_key(KEY);
+    for client in [live(), live().base_url(&world.issuer.origin, &staging.origin), live()] {
+        world.call(&client.build().unwrap()).await.unwrap();
+    }
+    assert_eq!(world.presented(), ["access-live", "access-staging", "access-live"]);
 }
 
 #[tokio::test]

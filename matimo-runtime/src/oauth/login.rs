@@ -248,17 +248,27 @@ impl Login {
         Ok(self.account(&lookup).access_token().await?.is_some())
     }
 
-    /// Deletes the user's tokens, and revokes them if the provider has a `revocation_url`. False if there were none.
+    /// Deletes the tokens, and revokes them if the provider has a `revocation_url`. False if there were none.
     ///
     /// # Errors
-    /// The store's failure, or the provider's, after which the tokens are deleted all the same.
+    /// If the tokens can't be read or a credential source fails, they are kept. If the provider
+    /// fails, they are deleted all the same.
     pub async fn logout(&self) -> Result<bool> {
         let lookup = self.lookup();
         let account = self.account(&lookup);
-        let Some(record) = account.user_vault().await?.take().await? else { return Ok(false) };
+        let Some(vault) = account.vault_in_use().await? else { return Ok(false) };
+        let Some(Record { client_id, .. }) = vault.get().await? else { return Ok(false) };
+        // Before the tokens are deleted, since they could not be revoked later.
+        let revocation = match &self.oauth.revocation_url {
+            Some(endpoint) => {
+                let issued_to = if account.needs_user() { Some(client_id) } else { account.client_id().await? };
+                Some((account.server(issued_to.unwrap_or_default()).await?, account.url(endpoint).await?))
+            }
+            None => None,
+        };
+        let Some(record) = vault.take().await? else { return Ok(false) };
         let token = record.refresh_token.as_ref().or(record.access.as_ref().map(|token| &token.value));
-        if let (Some(endpoint), Some(token)) = (&self.oauth.revocation_url, token) {
-            let (server, url) = (account.server(record.client_id.clone()).await?, account.url(endpoint).await?);
+        if let (Some((server, url)), Some(token)) = (revocation, token) {
             let action = format!("revoke the tokens at {}, although they were deleted here", self.provider());
             let revoked = server.revoke(&url, token, record.refresh_token.is_some()).await;
             revoked.map_err(|failure| failure.of(&action, account.credential()))?;

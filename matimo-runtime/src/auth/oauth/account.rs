@@ -79,16 +79,26 @@ impl<'a> Account<'a> {
     }
 
     /// The token URL is part of the name, so that another file that claims the same provider can't
-    /// have the refresh token sent elsewhere.
+    /// have the refresh token sent elsewhere. A base URL that replaces it leads to another server.
     fn vault(&self, token_url: &Url, application: &str) -> Vault {
         let user = self.lookup.principal.map(|user| format!("user {}", user.id())).unwrap_or_default();
-        let name = Storage::key("oauth-tokens:1", &[&user, &self.oauth.provider, token_url.as_str(), application]);
+        let rebased = self.lookup.tokens.network.addressing.rebase(token_url.as_str());
+        let server = rebased.as_deref().unwrap_or(token_url.as_str());
+        let name = Storage::key("oauth-tokens:1", &[&user, &self.oauth.provider, server, application]);
         self.lookup.tokens.settings.vault(self.lookup.tokens.storage, name, !self.needs_user())
     }
 
     /// Where the user's tokens are.
     pub async fn user_vault(&self) -> Result<Vault> {
         Ok(self.vault(&self.url(&self.oauth.token_url).await?, ""))
+    }
+
+    /// Where the user's or the application's tokens are. An application without an id has none.
+    pub async fn vault_in_use(&self) -> Result<Option<Vault>> {
+        Ok(match self.needs_user() {
+            true => Some(self.user_vault().await?),
+            false => self.application().await?.map(|renewal| renewal.vault),
+        })
     }
 
     /// How the application gets a token for itself, if it has an id.
@@ -166,11 +176,7 @@ impl<'a> Account<'a> {
 
     /// Forgets a token that the service refused, and says whether another is worth trying.
     pub async fn reject(&self, value: &str) -> Result<bool> {
-        let vault = match self.needs_user() {
-            true => Some(self.user_vault().await?),
-            false => self.application().await?.map(|renewal| renewal.vault),
-        };
-        let Some(vault) = vault else { return Ok(false) };
+        let Some(vault) = self.vault_in_use().await? else { return Ok(false) };
         renewal::reject(&vault, value, !self.needs_user()).await
     }
 }

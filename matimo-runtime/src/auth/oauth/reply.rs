@@ -34,7 +34,6 @@ pub(super) struct TokenReply {
     #[serde(default = "no_token")]
     access_token: AccessToken,
     token_type: Option<BasicTokenType>,
-    /// Some services write the number as a string.
     #[serde(default)]
     expires_in: Value,
     refresh_token: Option<RefreshToken>,
@@ -81,8 +80,7 @@ impl TokenResponse for TokenReply {
 
     /// Some services write 0 for a token that never expires.
     fn expires_in(&self) -> Option<Duration> {
-        let seconds = self.expires_in.as_f64().or_else(|| self.expires_in.as_str()?.trim().parse().ok());
-        let seconds = seconds.filter(|seconds| seconds.is_finite() && *seconds != 0.0)?;
+        let seconds = self.expires_in.as_f64().filter(|seconds| *seconds != 0.0)?;
         Some(Duration::from_secs_f64(seconds.clamp(MIN_LIFETIME_SECONDS, MAX_LIFETIME_SECONDS)))
     }
 

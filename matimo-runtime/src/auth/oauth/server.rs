@@ -150,7 +150,10 @@ impl Server {
         let http = self.adapter(url, &[]);
         let request = client.exchange_device_code().add_scopes(scopes(scope));
         let request = params.iter().fold(request, |request, (name, value)| request.add_extra_param(name, value));
-        request.request_async(&http).await.map_err(|_| http.failure("the reply has no device code"))
+        request
+            .request_async(&http)
+            .await
+            .map_err(|_| http.failure("the reply is not a device code with its address and lifetime"))
     }
 
     /// Asks at the server's pace until the user has answered or the code has expired.
@@ -239,7 +242,14 @@ impl Channel {
         let outcome = tokio::time::timeout(self.server.timeout, sent).await.unwrap_or_else(too_slow);
 
         let body = outcome.as_ref().map_or_else(|error| error.body().unwrap_or_default(), |output| output.body.raw());
-        let reply: Value = serde_json::from_str(body).unwrap_or_default();
+        let mut reply: Value = serde_json::from_str(body).unwrap_or_default();
+        // Some services write these numbers as strings.
+        for name in ["expires_in", "interval"] {
+            if let Some(seconds) = reply[name].as_str().and_then(|text| text.trim().parse::<serde_json::Number>().ok())
+            {
+                reply[name] = seconds.into();
+            }
+        }
         secrets.extend(reply["refresh_token"].as_str().map(Secret::from));
         let reason = refusal(&reply, Redactor::for_errors(&secrets));
         let error = match (&outcome, &reason) {
