@@ -86,6 +86,7 @@ async fn a_write_that_may_have_run_says_so_and_is_not_sent_again() {
         ("graphql: 'mutation { a { id } b { id } }'", Reply::json(partial)),
         ("graphql: 'mutation { a { id } }'", Reply::json(r#"{"message": "Unauthorized"}"#)),
         ("success_when: {pointer: /ok, equals: true}", Reply::bytes("text/html", "<p>Saved</p>")),
+        ("body: {a: 1}", Reply::bytes("text/plain", "order saved; the mailer was throttled").status(500)),
         ("body: {a: 1}", Reply::empty(302).header("location", "/orders/7")),
     ] {
         let server = Server::replying([reply]);

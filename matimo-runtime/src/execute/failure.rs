@@ -31,7 +31,7 @@ pub(super) fn judge(mut output: Output, definition: Option<&Definition>, redacto
     let reason = reason.map_or(body.trim().into(), json_text::unquote);
     let rules = definition.map_or(&[][..], |definition| &definition.errors);
     let reply = FailedReply { status, headers: &output.headers, body, reason: &reason };
-    let Verdict { status: meant, is_final, wait } = reply.verdict(rules);
+    let Verdict { status: meant, is_final, is_doubtful, wait } = reply.verdict(rules);
     let code = match meant {
         429 => ErrorCode::RateLimitExceeded,
         401 | 403 => ErrorCode::AuthFailed,
@@ -39,8 +39,10 @@ pub(super) fn judge(mut output: Output, definition: Option<&Definition>, redacto
     };
     let is_unreadable = is_2xx && meant == status && !json_text::is_valid(body);
     // Many frameworks answer a form that they have accepted with a 302.
-    let may_have_run =
-        is_unreadable || (failed_graphql.is_some() && has_partial_data(body)) || matches!(status, 301..=303);
+    let may_have_run = is_unreadable
+        || is_doubtful
+        || (failed_graphql.is_some() && has_partial_data(body))
+        || matches!(status, 301..=303);
     let summary = match status {
         _ if is_unreadable => "the reply is not JSON, so it does not report a success".to_owned(),
         _ if is_2xx => "the service reported a failure".to_owned(),

@@ -25,6 +25,8 @@ pub(super) struct Verdict {
     pub status: u16,
     /// Waiting will not help, whatever statuses the tool retries.
     pub is_final: bool,
+    /// A server error that a rule for any status has read as a refusal, perhaps by chance.
+    pub is_doubtful: bool,
     pub wait: Option<Duration>,
 }
 
@@ -54,6 +56,7 @@ impl FailedReply<'_> {
         Verdict {
             status,
             is_final: rule.is_some_and(|rule| matches!(rule.means, Failure::Quota | Failure::Failed)),
+            is_doubtful: self.status >= 500 && status < 500 && rule.is_some_and(|rule| rule.statuses.is_empty()),
             wait,
         }
     }
