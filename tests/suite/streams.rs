@@ -93,6 +93,9 @@ fn events_that_end_badly_are_an_error() {
         ("{end_data: END}", b"data: 1\n\n", ErrorCode::UnexpectedReply, "before its last event"),
         ("true", b"data: caf\xe9\n\n", ErrorCode::UnexpectedReply, "not UTF-8"),
         ("true", b"event: error\ndata: no s3cret-value\n\n", ErrorCode::ExecutionFailed, "failure: no ***"),
+        ("true", b"event: error\ndata: quota\n", ErrorCode::ExecutionFailed, "failure: quota"),
+        ("true", b"data: 1\n\n{\n \"error\": \"busy\"}\n\n", ErrorCode::ExecutionFailed, "busy"),
+        ("true", b"data: 1\n\n{\"error\": \"s3cret-value\"}", ErrorCode::ExecutionFailed, "***"),
     ] {
         let error = failure(events(rules, body, 5), code);
         assert!(error.message().contains(expected), "{error}");

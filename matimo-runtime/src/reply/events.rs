@@ -47,6 +47,9 @@ struct Unfinished {
     line_bytes: usize,
     is_comment: bool,
     follows_cr: bool,
+    /// JSON without `data:` before it, which the parser skips. Some services report a failure so.
+    bare_json: Vec<u8>,
+    is_in_bare_json: bool,
 }
 
 impl EventReader {
@@ -93,22 +96,26 @@ impl EventReader {
         while !self.has_ended {
             let Some(block) = self.parser.next().now_or_never().flatten() else { break };
             let Ok(Sse { event, data, id, .. }) = block else { return malformed("has an event that is not UTF-8") };
-            if self.is_input_closed && data.as_ref().is_some_and(|data| self.is_surely_whole(data)) {
-                self.unfinished = Unfinished::default();
-            } else if self.is_input_closed {
-                break;
-            }
-            self.last_id = id.or(self.last_id.take());
             let name = event.filter(|name| !name.is_empty()).unwrap_or_else(|| "message".to_owned());
             if self.rules.error_events.contains(&name) {
                 return Err(Fault::Reported(data.unwrap_or_default()));
             }
+            if self.is_input_closed && data.as_ref().is_some_and(|data| self.is_surely_whole(data)) {
+                self.unfinished.event_bytes = 0;
+            } else if self.is_input_closed {
+                break;
+            }
+            self.last_id = id.or(self.last_id.take());
             let is_marker = data.is_some() && data == self.rules.end_data;
             self.has_ended = is_marker || self.rules.end_events.contains(&name);
             if let Some(data) = data.filter(|_| !is_marker && !self.rules.skip_events.contains(&name)) {
                 let json = json_text::or_quoted(data.into(), !self.is_text).into_owned();
                 return Ok(Some(RawEvent { name, id: self.last_id.clone(), json }));
             }
+        }
+        let Unfinished { bare_json, is_in_bare_json, .. } = &self.unfinished;
+        if !bare_json.is_empty() && (self.is_input_closed || !is_in_bare_json) {
+            return Err(Fault::Reported(String::from_utf8_lossy(bare_json).into_owned()));
         }
         if self.is_input_closed && !self.has_ended {
             if self.unfinished.event_bytes > 0 {
@@ -147,15 +154,19 @@ impl Unfinished {
             let length = memchr::memchr2(b'\r', b'\n', chunk).unwrap_or(chunk.len());
             match (std::mem::replace(&mut self.follows_cr, first == b'\r'), first) {
                 (true, b'\n') => {}
-                (_, b'\r' | b'\n') if self.line_bytes == 0 => self.event_bytes = 0,
+                (_, b'\r' | b'\n') if self.line_bytes == 0 => (self.event_bytes, self.is_in_bare_json) = (0, false),
                 (_, b'\r' | b'\n') => self.line_bytes = 0,
                 _ => {
                     self.is_comment = if self.line_bytes == 0 { first == b':' } else { self.is_comment };
+                    self.is_in_bare_json |= self.line_bytes == 0 && first == b'{';
+                    if self.is_in_bare_json {
+                        self.bare_json.extend_from_slice(&chunk[..length]);
+                    }
                     self.line_bytes += length;
                     self.event_bytes += if self.is_comment { 0 } else { length };
                 }
             }
-            most = most.max(self.event_bytes).max(self.line_bytes);
+            most = most.max(self.event_bytes).max(self.line_bytes).max(self.bare_json.len());
             chunk = &chunk[length.max(1)..];
         }
         most
