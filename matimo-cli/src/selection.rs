@@ -81,11 +81,10 @@ impl Selection {
         })
     }
 
-    /// The tools of the chosen folders, of `./tools` and of every pack, whatever the globs say.
-    pub fn everything_nearby(&self) -> Vec<matimo_spec::Definition> {
+    /// The tools of the chosen folders and of `./tools`, whatever the globs say.
+    pub fn in_nearby_folders(&self) -> Vec<matimo_spec::Definition> {
         let roots = self.roots.iter().cloned().chain([DEFAULT_ROOT.into()]).filter(|root: &PathBuf| root.exists());
-        let own = roots.flat_map(|root| load::check(&[root], &Filter::default()).tools).map(|tool| tool.definition);
-        own.chain(PACKS.iter().flat_map(|(_, toolset)| toolset()).map(|tool| tool.definition().clone())).collect()
+        roots.flat_map(|root| load::check(&[root], &Filter::default()).tools).map(|tool| tool.definition).collect()
     }
 
     fn gather(&self) -> Result<(Report, Vec<Bundled>)> {

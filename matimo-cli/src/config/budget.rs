@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use matimo::Result;
 use matimo::budget::Budget;
+use matimo::tools::PACKS;
 use matimo_spec::Definition;
 use serde::Deserialize;
 use toml::Spanned;
@@ -31,6 +32,16 @@ pub struct BudgetSettings {
     shared: bool,
 }
 
+impl BudgetSettings {
+    /// Among all the packs' tools, some would match nearly any tag, or a glob such as `*_delete_*`.
+    fn may_match_by_chance(&self) -> bool {
+        match &self.tools {
+            Some(globs) if globs.iter().any(|glob| glob != "*") => globs.iter().any(|glob| glob.starts_with('*')),
+            _ => self.tags.iter().any(|tag| PACKS.iter().all(|(pack, _)| !pack.eq_ignore_ascii_case(tag))),
+        }
+    }
+}
+
 impl Config {
     /// Each budget, and the span of its name in the file.
     pub fn budgets(&self) -> Result<Vec<(Budget, Range<usize>)>> {
@@ -51,8 +62,12 @@ impl Config {
         loaded: impl Iterator<Item = &'a Definition> + Clone,
         selection: &Selection,
     ) -> Result<()> {
-        for (budget, span) in self.budgets()?.into_iter().filter(|(budget, _)| budget.check(loaded.clone()).is_err()) {
-            let mut tools = selection.everything_nearby();
+        let all = self.budgets()?.into_iter().zip(&self.settings.budget);
+        for ((budget, span), settings) in all.filter(|((budget, _), _)| budget.check(loaded.clone()).is_err()) {
+            let mut tools = selection.in_nearby_folders();
+            if !settings.may_match_by_chance() {
+                tools.extend(PACKS.iter().flat_map(|(_, toolset)| toolset()).map(|tool| tool.definition().clone()));
+            }
             tools.extend(loaded.clone().cloned());
             let help = "correct the budget; `matimo list` and `matimo show` give the tools' names and parameters";
             budget.check(&tools).map_err(|error| self.error_at(span, error.message(), help))?;

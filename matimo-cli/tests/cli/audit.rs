@@ -70,6 +70,8 @@ fn a_control_that_would_have_no_effect_is_an_error() {
         (budget("[[budget]]", "[[budgets]]"), &["did you mean `budget`?"]),
         (budget("[[budget]]", "[budget]"), &["matimo.toml:2:"]),
         (budget("['refund']", "['refnud']"), &["matimo.toml:3:8", "did you mean `refund`?"]),
+        ("[[budget]]\nname = 'b'\ncalls = 1\nperiod = '1h'\ntools = ['*_delete_*']".to_owned(), &["`*_delete_*`"]),
+        ("[[budget]]\nname = 'b'\ncalls = 1\nperiod = '1h'\ntags = ['write']".to_owned(), &["`write`"]),
         (budget("'amount'", "'amuont'"), &["did you mean `amount`?"]),
         (budget("'1d'", "'soon'"), &["not a period", "matimo.toml:7:10"]),
         (budget("100", "-1"), &["needs a limit from 0", "matimo.toml:3:8"]),
