@@ -28,7 +28,7 @@ when {
     (
         if resource.risk == "critical" then 4
         else if resource.risk == "high" || resource.requires_approval || resource.kind == "command"
-            || resource.method == "DELETE" || (resource.kind == "function" && resource.risk == "") then 3
+            || resource.method == "DELETE" then 3
         else if resource.risk == "medium" || ["POST", "PUT", "PATCH"].contains(resource.method) then 2
         else 1
     ) >= 2

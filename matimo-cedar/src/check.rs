@@ -11,7 +11,7 @@ use matimo_spec::Definition;
 use matimo_spec::load::{Diagnostic, Report};
 
 use crate::entities::{context_shape, tool_shape, user_shape};
-use crate::lint::Variables;
+use crate::lint::{Variables, scope_mistake};
 use crate::reads::Reads;
 use crate::schema::schema_json;
 use crate::shape::Shape;
@@ -59,7 +59,7 @@ impl PolicyFile {
             let names = tool_names(&policy);
             let applies = |name: &str| names.as_ref().is_none_or(|names| names.contains(name));
             let contexts = contexts.iter().filter(|(name, _)| applies(name)).map(|(_, context)| context).collect();
-            let mut mistakes = Vec::new();
+            let mut mistakes = Vec::from_iter(scope_mistake(&json, names.as_ref()));
             Variables { principal: &principal, resource: &resource, contexts }.find_mistakes(&json, &mut mistakes);
             if mistakes.is_empty() {
                 problems.extend(validate(&validator, &policy, &bytes, &source));

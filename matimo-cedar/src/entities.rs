@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use cedar_policy::{Entity, EntityId, EntityTypeName, EntityUid, RestrictedExpression};
-use matimo_spec::{Definition, Execution, Method};
+use matimo_spec::{Definition, Execution, Method, RISK_LEVELS};
 use serde_json::{Value, json};
 
 use crate::shape::Shape;
@@ -35,7 +35,7 @@ pub(crate) fn user_shape() -> Shape {
 /// The attributes of a `Tool`, with the names and tags that these tools have.
 pub(crate) fn tool_shape(tools: &[&Definition]) -> Shape {
     let tags: HashSet<_> = tools.iter().flat_map(|tool| &tool.tags).map(String::as_str).collect();
-    let risks = tools.iter().filter_map(|tool| tool.risk.as_deref()).chain(["low", "medium", "high", "critical"]);
+    let risks = tools.iter().filter_map(|tool| tool.risk.as_deref()).chain(RISK_LEVELS);
     Shape::record([
         ("name", Shape::text(tools.iter().map(|tool| tool.name.as_str()), true)),
         ("kind", Shape::text(["http", "command", "function", "mcp"], true)),
@@ -83,7 +83,7 @@ pub(crate) fn tool(tool: &Definition) -> Entity {
         "read_only": tool.read_only,
         "idempotent": tool.idempotent,
         "requires_approval": tool.requires_approval,
-        "risk": tool.risk.as_deref().unwrap_or_default(),
+        "risk": tool.risk.as_deref().unwrap_or(tool.risk_level()),
         "status": status,
         "tags": tool.tags,
     });

@@ -1,6 +1,9 @@
 //! Misspellings that Cedar's validator lets pass, each of which would turn a control off in silence:
 //! `has` with a name that no tool has, and a comparison with a value that is never there.
 
+use std::collections::HashSet;
+
+use glob::Pattern;
 use matimo_spec::nearest;
 use serde_json::Value;
 
@@ -45,6 +48,7 @@ impl<'a> Variables<'a> {
         let compared = |variable, literal| unknown_value(self.shapes(variable), literals(literal));
         match operator {
             "has" => unknown_attribute(self.shapes(left), &operands["attr"]),
+            "like" => unmatched_pattern(self.shapes(left), &operands["pattern"]),
             "==" | "!=" | "contains" | "containsAll" | "containsAny" => {
                 compared(left, right).or_else(|| compared(right, left))
             }
@@ -64,6 +68,22 @@ impl<'a> Variables<'a> {
             _ => Vec::new(),
         }
     }
+}
+
+/// What is wrong with a policy's annotations or scope, given the `tools` that its action names.
+pub(crate) fn scope_mistake(policy: &Value, tools: Option<&HashSet<String>>) -> Option<Mistake> {
+    let mut annotations = policy["annotations"].as_object().into_iter().flatten();
+    if let Some((name, _)) = annotations.find(|(name, _)| *name != "reason" && nearest(name, ["reason"]).is_some()) {
+        let (message, help) = (format!("`@{name}` has no effect"), "did you mean `@reason`?".to_owned());
+        return Some(Mistake { word: format!("@{name}"), message, help });
+    }
+    let resource =
+        policy["resource"]["entity"]["id"].as_str().filter(|id| tools.is_some_and(|it| !it.contains(*id)))?;
+    Some(Mistake {
+        word: format!("Tool::\"{resource}\""),
+        message: "the resource is another tool than the action, so this policy never applies".to_owned(),
+        help: "write a plain `resource`; the action already names the tool".to_owned(),
+    })
 }
 
 /// The strings of a string literal or a literal set.
@@ -92,7 +112,8 @@ fn unknown_attribute(mut shapes: Vec<&Shape>, path: &Value) -> Option<Mistake> {
     None
 }
 
-fn unknown_value<'a>(shapes: Vec<&Shape>, values: impl IntoIterator<Item = &'a str>) -> Option<Mistake> {
+/// The usual values of these texts or sets of texts, and whether there can be no others.
+fn known_values(shapes: Vec<&Shape>) -> (Vec<&str>, bool) {
     let (mut known, mut is_closed) = (Vec::new(), !shapes.is_empty());
     for shape in shapes {
         match if let Shape::Set(item) = shape { item } else { shape } {
@@ -102,6 +123,38 @@ fn unknown_value<'a>(shapes: Vec<&Shape>, values: impl IntoIterator<Item = &'a s
             }
             _ => is_closed = false,
         }
+    }
+    (known, is_closed)
+}
+
+fn unmatched_pattern(shapes: Vec<&Shape>, pattern: &Value) -> Option<Mistake> {
+    let (known, is_closed) = known_values(shapes);
+    let mut elements: Vec<_> = pattern.as_array()?.iter().map(|element| element["Literal"].as_str()).collect();
+    elements.dedup_by(|next, previous| next.is_none() && previous.is_none());
+    let glob: String = elements.iter().map(|literal| literal.map_or("*".to_owned(), Pattern::escape)).collect();
+    let glob = Pattern::new(&glob).ok()?;
+    let written: String = elements.iter().map(|literal| literal.unwrap_or("*")).collect();
+    let example = nearest(&written, known.iter().copied()).or(known.first().copied())?;
+    (is_closed && !known.iter().any(|value| glob.matches(value))).then(|| Mistake {
+        word: format!("\"{written}\""),
+        message: format!("`{written}` matches no value that this can have"),
+        help: format!("write a pattern for a value such as `{example}`"),
+    })
+}
+
+fn unknown_value<'a>(shapes: Vec<&Shape>, values: impl IntoIterator<Item = &'a str>) -> Option<Mistake> {
+    let ((known, is_closed), values) = (known_values(shapes), Vec::from_iter(values));
+    // Everywhere else, tags that differ in case are one tag.
+    let mut others = known.iter().filter(|other| !is_closed && !values.contains(other));
+    let twin = |other: &&str| {
+        Some((values.iter().find(|it| known.contains(it) && it.eq_ignore_ascii_case(other))?, other.to_string()))
+    };
+    if let Some((value, other)) = others.find_map(twin) {
+        return Some(Mistake {
+            word: format!("\"{value}\""),
+            message: format!("some tools spell this `{other}`, and would not match"),
+            help: "spell it alike in all definitions, or list both spellings with `containsAny`".to_owned(),
+        });
     }
     values.into_iter().filter(|value| !known.contains(value)).find_map(|value| {
         let help = match nearest(value, known.iter().copied()) {

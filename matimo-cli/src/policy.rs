@@ -54,7 +54,9 @@ fn unfiltered(Selection { roots, packs, only, exclude }: &Selection) -> Option<S
 /// What a dry run says of the call: as JSON, and as a line for a person.
 pub async fn explain<O, P>(call: Call<O, P>) -> Result<(Value, String)> {
     let call = call.decide().await?;
-    let policies: Vec<String> = serde_json::from_value(call.annotation("policies").unwrap_or(json!([])))?;
+    // The policies have let a call through if it reached a budget.
+    let policies = call.annotation("policies").filter(|_| call.annotation("budget").is_none());
+    let policies: Vec<String> = serde_json::from_value(policies.unwrap_or(json!([])))?;
     let (outcome, reason) = match call.decision() {
         Some(Decision::Deny(reason)) => ("denied", Some(reason)),
         Some(Decision::Ask(reason)) => ("requires approval", Some(reason)),

@@ -148,12 +148,46 @@ fn a_mistake_is_an_error_with_its_line_and_a_fix() {
         (on_refund(r#"["damagd"].contains(context.input.reason)"#), "did you mean `damaged`"),
         (on_refund(r#"context.caller == "agent""#), "such as `code`"),
         (on_refund(r#"resource.tags.contains("biling")"#), "did you mean `billing`"),
+        (on_refund(r#"context.input.reason like "DAM**""#), "a value such as"),
+        (on_refund(r#"resource.name like "refnd*""#), "a value such as"),
+        (r#"@reasn("No.") forbid (principal, action, resource);"#.to_owned(), "did you mean `@reason`"),
         (on_refund("context.input.amount >"), "expected"),
     ] {
         let text = format!("\u{feff}permit (principal, action, resource);\r\n// é\r\n{policy}\r\n");
         let error = failure(Policy::parse(&text, &toolset()), ErrorCode::InvalidSchema);
         let [problem] = &error.details()["diagnostics"].as_array().unwrap()[..] else { panic!("{error}") };
         assert!(problem["line"] == 3 && problem["help"].as_str().unwrap().contains(help), "{policy}: {error}");
+    }
+}
+
+#[tokio::test]
+async fn a_forbid_by_name_tag_or_risk_misses_no_tool_in_silence() {
+    let server = Server::start();
+    let with = |name: &str, method: &str, tag: &str| {
+        let yaml = format!("tags: [{tag}]\nexecution: {{type: http, method: {method}, url: MOCK/}}");
+        tool(&server, &yaml).with_options(matimo::ToolOptions::new().name(name)).unwrap()
+    };
+    let tools = Toolset::from_iter([with("order_get", "GET", "billing"), with("order_delete", "DELETE", "Billing")]);
+    let parse = |rest: &str| {
+        Policy::parse(&format!("permit (principal, action, resource); forbid (principal, {rest};"), &tools)
+    };
+    for (rest, problem) in [
+        (r#"action, resource) when { resource.tags.contains("billing") }"#, "spell this `Billing`"),
+        (r#"action == Action::"order_delete", resource == Tool::"order_get")"#, "never applies"),
+    ] {
+        assert!(failure(parse(rest), ErrorCode::InvalidSchema).message().contains(problem), "{rest}");
+    }
+    for (condition, denied) in [
+        (r#"resource.risk == "high""#, [false, true]),
+        (r#"resource.name like "*_del*""#, [false, true]),
+        (r#"resource.tags.containsAny(["billing", "Billing"])"#, [true, true]),
+    ] {
+        let policy = parse(&format!("action, resource) when {{ {condition} }}")).unwrap();
+        let client = Client::builder().policy(policy).build().unwrap();
+        for (tool, is_denied) in tools.iter().zip(denied) {
+            let call = tool.execute(json!({})).with(&client).decide().await.unwrap();
+            assert_eq!(matches!(call.decision(), Some(Decision::Deny(_))), is_denied, "{condition}: {tool:?}");
+        }
     }
 }
 

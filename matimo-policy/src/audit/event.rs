@@ -4,7 +4,6 @@ use std::time::SystemTime;
 
 use matimo_runtime::__private::mask_in_message;
 use matimo_runtime::{CallInfo, Caller, Decision, Effect, Ending, Error, ErrorCode, Outcome, Value};
-use matimo_spec::{Definition, Execution, Method};
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
@@ -15,7 +14,6 @@ const FORMAT_VERSION: u32 = 1;
 const MAX_ERROR_BYTES: usize = 2000;
 /// The annotation that saves a call's ending from hashing its arguments again.
 const DIGEST_NOTE: &str = "matimo.audit.digest";
-const RISK_LEVELS: [&str; 4] = ["low", "medium", "high", "critical"];
 
 /// What happened. The endings are named as in Matimo's other SDKs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -171,7 +169,7 @@ impl Event {
             parent_trace_id: call.parent_id().map(str::to_owned),
             policies: call.annotation("policies").and_then(|ids| serde_json::from_value(ids).ok()).unwrap_or_default(),
             reason,
-            risk_level: risk_level(call.definition()),
+            risk_level: call.definition().risk_level(),
             roles: principal.iter().flat_map(|user| user.roles()).map(str::to_owned).collect(),
             status: None,
             success: None,
@@ -202,6 +200,9 @@ impl Event {
             let reason = error.details().get("reason").and_then(|reason| reason.as_str());
             (event.decision, event.reason) = (Some("deny"), reason.map(str::to_owned));
             event.budget = call.annotation("budget").and_then(|name| Some(name.as_str()?.to_owned()));
+            if event.budget.is_some() {
+                event.policies.clear();
+            }
         }
         if ending == Ending::Deferred {
             return event;
@@ -225,17 +226,4 @@ fn safe_message(error: &Error, arguments: &Value) -> Option<String> {
     mask_in_message(&mut message, canonical::secret_values(arguments, false));
     message.truncate(message.floor_char_boundary(MAX_ERROR_BYTES));
     Some(message)
-}
-
-/// As the other SDKs rate running a tool. Only a function's own label can lower it.
-fn risk_level(tool: &Definition) -> &'static str {
-    let declared = RISK_LEVELS.iter().position(|level| tool.risk.as_deref() == Some(*level));
-    let least = match &tool.execution {
-        _ if tool.requires_approval => 2,
-        Execution::Http(http) if http.method == Method::Get => 0,
-        Execution::Http(http) if http.method != Method::Delete => 1,
-        Execution::Function { .. } => declared.unwrap_or(2),
-        _ => 2,
-    };
-    RISK_LEVELS[least.max(declared.unwrap_or(0))]
 }
