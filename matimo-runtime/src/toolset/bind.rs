@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::handler::HandlerFn;
 
 impl Toolset {
-    /// Gives the function tool `name` a handler, as [`Tool::bind`] does.
+    /// Gives the function tool `name` a handler, as [`Tool::bind`](crate::Tool::bind) does.
     pub fn bind<P, O, Kind>(&mut self, name: &str, handler: impl HandlerFn<P, O, Kind>) -> Result<()>
     where
         P: DeserializeOwned + Send + 'static,
