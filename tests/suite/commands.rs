@@ -116,6 +116,7 @@ mod unix {
         let error = failure(script(&format!("({printed}) >&2; exit 1"), "").await, ErrorCode::ExecutionFailed);
         let shown = error.for_model();
         let (message, output) = shown.split_once("\nstderr: ").unwrap();
+        let (message, _) = message.split_once("; the outcome is unknown").unwrap();
         for text in [message.split_once("1): ").unwrap().1, output] {
             let (start, rest) = text.split_once("\n… (").unwrap();
             let (count, end) = rest.split_once(" bytes left out) …\n").unwrap();
@@ -145,6 +146,7 @@ mod unix {
             ["exitCode", "stdout", "stderr"].map(|key| &error.details()[key]),
             [&json!(3), &json!("out"), &json!("err")]
         );
+        assert_eq!(error.effect(), matimo::Effect::Unknown);
         assert!(failure(script("kill -9 $$", "").await, ErrorCode::ExecutionFailed).message().contains("signal"));
         assert!(failure(script("yes", "").await, ErrorCode::ExecutionFailed).message().contains("50 MiB"));
     }

@@ -98,7 +98,8 @@ pub(crate) async fn run(
     let separator = if said.is_empty() { "" } else { ": " };
     let exit_code = ending.ok().and_then(|status| status.code());
     Err(Error::new(code, format!("`{}` {what_happened}{separator}{said}", line.argv[0]))
-        .with_effect(if exit_code.is_some() { Effect::None } else { Effect::Unknown })
+        // No exit code says how much the program did before it failed.
+        .with_effect(Effect::Unknown)
         .with_detail("exitCode", exit_code)
         .with_detail("stdout", both_ends(&stdout, MAX_DETAIL_BYTES))
         .with_detail("stderr", both_ends(&stderr, MAX_DETAIL_BYTES))
