@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use matimo::audit::{AuditExt, AuditFile, AuditLog, AuditSink, Event, EventKind, Key, Verification, Verifier};
+use matimo::audit::{AuditExt, AuditFile, AuditLog, AuditSink, Key, Verification, Verifier};
 use matimo::{Approval, Client, ClientBuilder, Decision, Dialect, ErrorCode, Principal, Toolset, Value, json};
 use tempfile::TempDir;
 
@@ -170,8 +170,8 @@ execution: {type: http, method: POST, url: MOCK, body: {password: '{password}', 
 /// Keeps apart what has been written and what has been synced.
 #[derive(Clone, Default)]
 struct Sink {
-    written: Vec<EventKind>,
-    synced: Arc<Mutex<Vec<EventKind>>>,
+    written: Vec<Value>,
+    synced: Arc<Mutex<Vec<Value>>>,
     refuses_writes: Arc<AtomicBool>,
     refuses_syncs: Arc<AtomicBool>,
 }
@@ -181,8 +181,9 @@ fn unless(refuses: &AtomicBool) -> std::io::Result<()> {
 }
 
 impl AuditSink for Sink {
-    fn write(&mut self, events: &[Event]) -> std::io::Result<()> {
-        unless(&self.refuses_writes).map(|()| self.written.extend(events.iter().map(|event| event.kind)))
+    fn write(&mut self, events: &[&str]) -> std::io::Result<()> {
+        unless(&self.refuses_writes)
+            .map(|()| self.written.extend(events.iter().map(|event| parse(event)["type"].take())))
     }
 
     fn sync(&mut self) -> std::io::Result<()> {
@@ -211,11 +212,11 @@ async fn a_write_is_sent_only_once_its_entry_is_durable() {
     }
     call(POST).await.unwrap();
     log.flush().await.unwrap();
-    use EventKind::{Executed, Failed, Started};
-    let outage = [Started, Failed, Executed];
+    let [started, executed, failed] = ["tool:started", "tool:executed", "tool:execution_failed"];
+    let outage = [started, failed, executed];
     assert_eq!(
         *sink.synced.lock().unwrap(),
-        [&[Started, Executed][..], &outage, &outage, &[Started, Executed]].concat()
+        [&[started, executed][..], &outage, &outage, &[started, executed]].concat()
     );
 }
 

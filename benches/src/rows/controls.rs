@@ -11,7 +11,8 @@ use super::calls::{list_issues, post_message, toolset};
 use crate::measure::{Unit, alternate, row, seconds};
 use crate::{Result, mock};
 
-const CALLS_PER_ROUND: usize = 1280;
+/// For each caller. A round starts and ends with fewer calls under way, so it must not be short.
+const CALLS_PER_ROUND: usize = 100;
 const ROUNDS: usize = 15;
 
 #[derive(Clone, Copy)]
@@ -87,11 +88,11 @@ fn policies(work: Work, own: usize, all: usize) -> Result<Policy> {
 /// The seconds for one call with each client, in each round. Each caller is another user.
 fn time(clients: [Client; 2], work: Work, at_once: usize) -> Result<Vec<Vec<f64>>> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let (text, each) = ("All work and \"no\" play. ".repeat(4), (CALLS_PER_ROUND / at_once).min(100));
+    let text = "All work and \"no\" play. ".repeat(4);
     let round = |way: usize| {
         let caller = async |user: usize| {
             let client = clients[way].for_principal(Principal::new(format!("user-{user}")).role("staff"));
-            for _ in 0..each {
+            for _ in 0..CALLS_PER_ROUND {
                 let post = |channel| post_message(post_message::Params::new().channel(channel).text(&text));
                 match work {
                     Work::Read => drop(list_issues(list_issues::Params::new().bytes(100)).with(&client).await?),
@@ -102,7 +103,7 @@ fn time(clients: [Client; 2], work: Work, at_once: usize) -> Result<Vec<Vec<f64>
             Result::Ok(())
         };
         let all = futures_util::future::try_join_all((0..at_once).map(caller));
-        Ok(seconds(|| runtime.block_on(all))? / (each * at_once) as f64)
+        Ok(seconds(|| runtime.block_on(all))? / (CALLS_PER_ROUND * at_once) as f64)
     };
     // The first round opens the connections.
     alternate(1, 2, round)?;

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::canonical::{self, Secrets};
 use super::chain::{CONTINUED, Head, Key};
-use super::event::{Event, timestamp};
+use super::event::timestamp;
 use super::sink::AuditSink;
 use super::tail::{self, Tail};
 
@@ -127,16 +127,13 @@ impl AuditFile {
         self.note(locked, json!({"type": CONTINUED, "previous": previous}))
     }
 
-    fn append(&mut self, events: &[Event]) -> io::Result<()> {
+    fn append(&mut self, events: &[&str]) -> io::Result<()> {
         let mut locked = self.lock()?;
         if self.max_bytes.is_some_and(|max| locked.length >= max) {
             self.rotate(&mut locked)?;
         }
-        let mut text = Vec::new();
         for event in events {
-            text.clear();
-            serde_json::to_writer(&mut text, event)?;
-            locked.head.append(&text, self.key.as_ref(), &mut locked.lines)?;
+            locked.head.append(event.as_bytes(), self.key.as_ref(), &mut locked.lines)?;
         }
         self.last_mark = Some(locked.commit(&self.path)?);
         // The lock ends here, so that processes don't wait for each other's syncs.
@@ -171,7 +168,7 @@ impl Locked {
 }
 
 impl AuditSink for AuditFile {
-    fn write(&mut self, events: &[Event]) -> io::Result<()> {
+    fn write(&mut self, events: &[&str]) -> io::Result<()> {
         self.append(events).map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", self.path.display())))
     }
 

@@ -56,7 +56,7 @@ impl AuditLog {
     }
 
     fn record_end(&self, call: &CallInfo, outcome: &Outcome<'_>) {
-        self.queue.push(Event::ended(call, outcome, self.keeps_arguments));
+        self.queue.push(Event::ended(call, outcome, self.keeps_arguments), !call.definition().read_only);
     }
 }
 

@@ -8,6 +8,7 @@
 //! # Ok::<(), matimo_runtime::Error>(())
 //! ```
 
+mod batch;
 mod canonical;
 mod chain;
 mod event;
@@ -19,7 +20,6 @@ mod tail;
 mod verify;
 
 pub use chain::Key;
-pub use event::{Event, EventKind};
 pub use file::AuditFile;
 pub use log::{AuditExt, AuditLog};
 pub use sink::AuditSink;

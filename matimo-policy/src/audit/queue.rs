@@ -1,29 +1,30 @@
-//! The thread that passes events to the sink. All that arrive during one sync share the next.
+//! The thread that passes events to the sink. Writes that start together share a sync.
 
-use std::io;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, mpsc};
 use std::time::{Duration, Instant};
+use std::{io, mem};
 
 use matimo_runtime::__private::unpoisoned;
 use matimo_runtime::CleanupGuard;
 use tokio::sync::oneshot;
 
+use super::batch::Batch;
 use super::event::Event;
 use super::sink::AuditSink;
 
 /// How long a call, or the log's destructor, waits for the sink.
 const TIMEOUT: Duration = Duration::from_secs(10);
-/// How long events that no one waits for gather before they are written.
-const LINGER: Duration = Duration::from_millis(1);
-/// How long until they are synced, or tried again after a failure.
+/// A sync costs more CPU than several calls do, so the writes that are under way share it in this many
+/// groups. While one group waits, the others keep the program busy.
+const GROUPS: usize = 4;
+/// The longest that events wait for others to join them.
+const COMMIT_DELAY: Duration = Duration::from_millis(1);
+/// How long until events that no one waits for are synced, or tried again after a failure.
 const SYNC_INTERVAL: Duration = Duration::from_secs(1);
-/// A sync costs more CPU than several calls do. So once this many calls have shared one, the next
-/// waits this long for more to join it. With fewer callers, the wait would leave the program idle.
-const BUSY_WAITERS: usize = 100;
-const COMMIT_DELAY: Duration = Duration::from_micros(500);
 /// With this many events unwritten, calls are refused. Those under way may add as many again.
 const MAX_BACKLOG: usize = 10_000;
 
+type Condition = fn(&State) -> bool;
 type Waiter = oneshot::Sender<Result<(), String>>;
 
 /// Dropping it writes what is left.
@@ -41,8 +42,12 @@ struct Shared {
 
 #[derive(Default)]
 struct State {
-    events: Vec<Event>,
+    events: Batch,
     waiters: Vec<Waiter>,
+    /// Calls that may write, from their start to their ending.
+    writes_under_way: usize,
+    /// What the thread is waiting for, until it is woken. Waking it is a system call.
+    awaited: Option<Condition>,
     guard: Option<CleanupGuard>,
     /// How many events the thread has taken and failed to write.
     failed: usize,
@@ -53,7 +58,8 @@ struct State {
 impl Queue {
     pub fn start(sink: impl AuditSink) -> io::Result<Self> {
         let (shared, (running, ended)) = (Arc::<Shared>::default(), mpsc::channel());
-        let writer = Writer { sink: Box::new(sink), shared: shared.clone(), events: Vec::new(), unsynced_since: None };
+        let writer =
+            Writer { sink: Box::new(sink), shared: shared.clone(), events: Batch::default(), unsynced_since: None };
         std::thread::Builder::new().name("matimo-audit".into()).spawn(move || {
             writer.run();
             drop(running);
@@ -65,30 +71,26 @@ impl Queue {
         self.shared.lock().backlog() >= MAX_BACKLOG
     }
 
-    /// Adds an event that no one waits for.
-    pub fn push(&self, event: Event) {
+    /// Adds a call's ending, which no one waits for.
+    pub fn push(&self, event: Event<'_>, is_write: bool) {
         let mut state = self.shared.lock();
+        state.writes_under_way = state.writes_under_way.saturating_sub(is_write.into());
         state.add(event);
-        if state.guard.is_none() {
-            state.guard = Some(CleanupGuard::hold());
-            drop(state);
-            self.shared.changed.notify_one();
-        }
+        state.guard.get_or_insert_with(CleanupGuard::hold);
+        self.shared.release(state);
     }
 
-    /// Waits until the event, and all before it, are durable.
-    pub async fn commit(&self, event: Option<Event>) -> Result<(), String> {
+    /// Waits until the start of a write, if one is given, and all earlier events are durable.
+    pub async fn commit(&self, event: Option<Event<'_>>) -> Result<(), String> {
         let (waiter, outcome) = oneshot::channel();
-        let is_first = {
+        {
             let mut state = self.shared.lock();
+            state.writes_under_way += usize::from(event.is_some());
             if !event.is_none_or(|event| state.add(event)) {
                 return Err("too many events are waiting for it".to_owned());
             }
             state.waiters.push(waiter);
-            state.waiters.len() == 1
-        };
-        if is_first {
-            self.shared.changed.notify_one();
+            self.shared.release(state);
         }
         match tokio::time::timeout(TIMEOUT, outcome).await {
             Ok(Ok(outcome)) => outcome,
@@ -99,8 +101,9 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        self.shared.lock().is_closed = true;
-        self.shared.changed.notify_one();
+        let mut state = self.shared.lock();
+        state.is_closed = true;
+        self.shared.release(state);
         let _ = unpoisoned(self.ended.get_mut()).recv_timeout(TIMEOUT);
     }
 }
@@ -109,6 +112,23 @@ impl Shared {
     fn lock(&self) -> MutexGuard<'_, State> {
         unpoisoned(self.state.lock())
     }
+
+    /// Unlocks the state, and wakes the thread if this is what it was waiting for.
+    fn release(&self, mut state: MutexGuard<'_, State>) {
+        if state.awaited.is_some_and(|condition| condition(&state)) {
+            state.awaited = None;
+            drop(state);
+            self.changed.notify_one();
+        }
+    }
+
+    fn wait_until(&self, condition: Condition, timeout: Duration) {
+        let mut state = self.lock();
+        state.awaited = Some(condition);
+        // Once the condition has held, the wait is over, even if a later call undoes it.
+        let goes_on = |state: &mut State| state.awaited.is_some() && !condition(state);
+        unpoisoned(self.changed.wait_timeout_while(state, timeout, goes_on)).0.awaited = None;
+    }
 }
 
 impl State {
@@ -116,18 +136,22 @@ impl State {
         self.events.len() + self.failed
     }
 
-    fn add(&mut self, mut event: Event) -> bool {
+    fn add(&mut self, mut event: Event<'_>) -> bool {
         if self.backlog() >= 2 * MAX_BACKLOG {
             self.lost += 1;
             return false;
         }
-        event.lost_before = Some(std::mem::take(&mut self.lost)).filter(|lost| *lost > 0);
-        self.events.push(event);
+        event.lost_before = Some(mem::take(&mut self.lost)).filter(|lost| *lost > 0);
+        self.events.push(&event);
         true
     }
 
-    fn is_urgent(&self) -> bool {
-        self.is_closed || !self.waiters.is_empty()
+    fn has_work(&self) -> bool {
+        self.is_closed || !self.waiters.is_empty() || !self.events.is_empty()
+    }
+
+    fn is_group_full(&self) -> bool {
+        self.is_closed || self.waiters.len() >= (self.writes_under_way / GROUPS).max(1)
     }
 }
 
@@ -135,7 +159,7 @@ struct Writer {
     sink: Box<dyn AuditSink>,
     shared: Arc<Shared>,
     /// What has yet to be written.
-    events: Vec<Event>,
+    events: Batch,
     unsynced_since: Option<Instant>,
 }
 
@@ -152,34 +176,28 @@ impl Writer {
                 tracing::error!(error = error.as_str(), unwritten = self.events.len(), "can't write the audit log");
             }
             self.shared.lock().failed = self.events.len();
-            let is_busy = waiters.len() >= BUSY_WAITERS;
             waiters.into_iter().for_each(|waiter| drop(waiter.send(outcome.clone())));
             drop(guard);
             if is_closed {
                 return;
-            } else if is_busy {
-                std::thread::sleep(COMMIT_DELAY);
             }
         }
     }
 
     /// Waits for work, and moves the new events behind those that are left.
     fn next_batch(&mut self) -> State {
-        let Shared { changed, .. } = &*self.shared;
-        let is_idle = |state: &mut State| state.events.is_empty() && !state.is_urgent();
-        let state = match self.events.is_empty() && self.unsynced_since.is_none() {
-            true => unpoisoned(changed.wait_while(self.shared.lock(), is_idle)),
-            false => unpoisoned(changed.wait_timeout_while(self.shared.lock(), SYNC_INTERVAL, is_idle)).0,
-        };
-        let mut state = unpoisoned(changed.wait_timeout_while(state, LINGER, |state| !state.is_urgent())).0;
+        let is_settled = self.events.is_empty() && self.unsynced_since.is_none();
+        self.shared.wait_until(State::has_work, if is_settled { Duration::MAX } else { SYNC_INTERVAL });
+        self.shared.wait_until(State::is_group_full, COMMIT_DELAY);
+        let mut state = self.shared.lock();
         self.events.append(&mut state.events);
-        let (waiters, guard) = (std::mem::take(&mut state.waiters), state.guard.take());
+        let (waiters, guard) = (mem::take(&mut state.waiters), state.guard.take());
         State { waiters, guard, is_closed: state.is_closed, ..State::default() }
     }
 
     fn store(&mut self, must_sync: bool) -> io::Result<()> {
         if !self.events.is_empty() {
-            self.sink.write(&self.events)?;
+            self.sink.write(&self.events.texts()?)?;
             self.events.clear();
             self.unsynced_since.get_or_insert_with(Instant::now);
         }
