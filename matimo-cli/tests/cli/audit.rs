@@ -43,6 +43,25 @@ fn runs_share_a_budget_and_a_log() {
 }
 
 #[test]
+fn a_budgets_refusal_is_not_credited_to_the_policy_that_allowed_the_call() {
+    let project = project(&Server::start(), &format!("store = 'sqlite:m.db'\naudit = 'audit.jsonl'\n{BUDGET}"));
+    std::fs::write(project.0.path().join("all.cedar"), "permit (principal, action, resource);").unwrap();
+    for (amount, outcome, policies) in [("amount=1", "allowed", 1), ("amount=101", "denied", 0)] {
+        let run = |more: &[&str]| {
+            let arguments = [&["run", "refund", amount, "--policy", "all.cedar", "--json"], more].concat();
+            project.run(&arguments, &[("SHOP_TOKEN", "the-shop-token")]).json()
+        };
+        let decision = run(&["--dry-run"])["decision"].take();
+        run(&[]);
+        let ending = events(&project, "audit.jsonl").pop().unwrap();
+        assert_eq!(decision["outcome"], outcome);
+        for report in [decision, ending] {
+            assert_eq!(report["policies"].as_array().map_or(0, Vec::len), policies, "{report}");
+        }
+    }
+}
+
+#[test]
 fn a_keyed_log_verifies_with_its_key_until_a_line_changes() {
     let server = Server::start();
     let project = project(&server, "[audit]\nfile = 'unused.jsonl'\narguments = true\nrequire_key = true");
