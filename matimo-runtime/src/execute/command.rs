@@ -98,7 +98,7 @@ pub(crate) async fn run(
     let separator = if said.is_empty() { "" } else { ": " };
     let exit_code = ending.ok().and_then(|status| status.code());
     Err(Error::new(code, format!("`{}` {what_happened}{separator}{said}", line.argv[0]))
-        // No exit code says how much the program did before it failed.
+        // Whatever its exit code, the program may have done part of its work.
         .with_effect(Effect::Unknown)
         .with_detail("exitCode", exit_code)
         .with_detail("stdout", both_ends(&stdout, MAX_DETAIL_BYTES))
